@@ -1,0 +1,3 @@
+from demoner.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Sentences and spans: reading, splitting, sampling and writing them."""

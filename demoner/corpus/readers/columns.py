@@ -1,0 +1,179 @@
+"""Tables with a word on each row: CoNLL and its relatives, and CSV."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from demoner.corpus.readers import fields
+from demoner.corpus.readers.context import Reading, quoted
+from demoner.corpus.readers.encoding import split_lines
+from demoner.corpus.readers.layout import Columns, find_columns
+from demoner.corpus.readers.tags import (
+    is_integer,
+    is_tag,
+    name_integers,
+    tagged_sentence,
+    tidy,
+    uses_prefixes,
+)
+from demoner.corpus.schemes import spans_from_tags
+from demoner.corpus.sentence import Sentence
+
+_COMMENT = re.compile(r"#(?:$|\s|#|[\w.]+ ?[=:])")
+_COLUMN_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)")
+_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
+_SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row with no cells ends a sentence."""
+
+    line: int
+    cells: list[str]
+    may_be_comment: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}"
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    words = fields.matching(cells, (*fields.WORDS, *fields.TEXT))
+    return bool(words and fields.matching(cells, (*fields.TAGS, *fields.SPANS)))
+
+
+def column_rows(text: str) -> tuple[list[Row], list[str]]:
+    """The rows, and the columns' names if the file gives them."""
+    lines = [line.lstrip("\ufeff") if len(line) > 3 else line for line in split_lines(text)]
+    content = [line for line in lines if line.strip() and not line.startswith("#")]
+    tabbed = 2 * sum("\t" in line.strip(" \t") for line in content) >= len(content)
+    # Spreadsheets quote a cell that holds a quote or a comma, so they leave no quote alone.
+    unquote = tabbed and not any(line.startswith('"\t') for line in content)
+    rows, header = [], []
+    for number, line in enumerate(lines, 1):
+        if names := _COLUMN_NAMES.match(line):
+            header = [name.rpartition(":")[2] for name in names[1].split()]
+        elif not line.strip("\x1a").strip() or line.lstrip().startswith("-DOCSTART-"):
+            rows.append(Row(number, []))
+        else:
+            if tabbed and "\t" in line.rstrip(" \t"):
+                cells = [cell.strip(" ") for cell in line.rstrip(" \t").split("\t")]
+            else:
+                cells = re.split("[ \t]+", line.strip(" \t"))
+                cells = ["", *cells] if line[0] in " \t" and len(cells) == 1 else cells
+            if unquote and '"' in line:
+                cells = [_unquoted(cell) for cell in cells]
+            rows.append(Row(number, cells, _COMMENT.match(line) is not None))
+    first = next((row for row in rows if row.cells and not row.may_be_comment), None)
+    if first and is_header(first.cells):
+        rows.remove(first)
+        header = first.cells
+    return rows, header
+
+
+def _unquoted(cell: str) -> str:
+    match = _SPREADSHEET_QUOTES.fullmatch(cell) if len(cell) < 200 else None
+    return match[1].replace('""', '"') if match else cell
+
+
+def usual_rows(rows: Sequence[Row]) -> list[Row]:
+    """The rows of the commonest width, comments aside."""
+    filled = [row for row in rows if row.cells and not row.may_be_comment]
+    filled = filled or [row for row in rows if row.cells and is_tag(row.cells[-1])]
+    widths = Counter(len(row.cells) for row in filled)
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    return [row for row in filled if len(row.cells) == width]
+
+
+def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> list[Sentence]:
+    usual = usual_rows(rows)
+    if not usual:
+        return []
+    columns = find_columns([row.cells for row in usual], header, usual[0].place, reading)
+    all_tags = [columns.tag_in(row.cells) for row in usual]
+    numbered = all(map(is_integer, all_tags))
+    prefixed = uses_prefixes(reading.label_names or () if numbered else all_tags)
+    sentences = []
+    for group in _groups(_word_rows(rows, usual, columns, set(all_tags), reading), columns):
+        words = [row.cells[columns.word] or " " for row in group]
+        places = [row.place for row in group]
+        reading.check_size(places[0], sum(map(len, words)))
+        if not reading.labelled:
+            sentences.append(Sentence.from_words(words, origin=reading.at(places[0])))
+            continue
+        tags = [columns.tag_in(row.cells) for row in group]
+        if numbered and all(map(is_integer, tags)):
+            tags = name_integers(tags, places, reading)
+        sentences.append(tagged_sentence(words, tags, places, prefixed, reading))
+        if columns.nested is not None:
+            for span in spans_from_tags(tidy(row.cells[columns.nested]) for row in group):
+                reading.count("nested or repeated entities dropped", places[span.start])
+    return sentences
+
+
+def _word_rows(
+    rows: Sequence[Row], usual: Sequence[Row], columns: Columns, tags: set[str], reading: Reading
+) -> Iterator[Row]:
+    """The words' rows and the breaks between sentences, each word's row checked."""
+    width = len(usual[0].cells)
+    needed = 1 + max(columns.word, columns.tag or 0, columns.nested or 0, columns.sentence or 0)
+    for row in rows:
+        cells = row.cells
+        if row.may_be_comment:
+            tag = columns.tag_in(cells)
+            is_word = len(cells) == width and (tag in tags or is_tag(tag))
+            if not is_word or columns.word_id is not None:
+                continue
+        if cells and columns.word_id is not None and _NOT_A_WORD.fullmatch(cells[0]):
+            continue
+        if cells and len(cells) < needed:
+            raise reading.error(
+                row.place,
+                f"{quoted(' '.join(cells))} has no tag, or no word (other lines have {width} columns)",
+            )
+        # A further cell shifts the others, unless it is a note after a tag that stands right.
+        if len(cells) > width and not (
+            columns.tag_in(cells) in tags and not any(map(is_tag, cells[width:]))
+        ):
+            raise reading.error(
+                row.place,
+                f"{quoted(' '.join(cells))} has {len(cells)} columns where other lines have "
+                f"{width}; if a word holds a space, separate the columns by tabs",
+            )
+        if len(cells) > width:
+            reading.count("rows whose further cells were left out", row.place)
+        if cells and not cells[columns.word]:
+            reading.count("empty words read as a space", row.place)
+        yield row
+
+
+def _groups(rows: Iterator[Row], columns: Columns) -> Iterator[list[Row]]:
+    """Sentences end where their id changes or, with no ids, at blank rows."""
+    listed = list(rows)
+    filled = [index for index, row in enumerate(listed) if row.cells]
+    has_blanks = bool(filled) and len(filled) <= filled[-1] - filled[0]
+    ids = {
+        listed[index].cells[columns.sentence].strip()
+        for index in (filled if columns.sentence is not None else ())
+    }
+    group: list[Row] = []
+    current = None
+    for row in listed:
+        is_new = False
+        if not row.cells:
+            is_new = not columns.ids_are_sentences or len(ids) < 2
+        elif columns.sentence is not None and row.cells[columns.sentence].strip():
+            name = row.cells[columns.sentence].strip()
+            is_new, current = name != current, name
+        elif columns.word_id is not None and group and not has_blanks:
+            numbers = row.cells[0].strip(), group[-1].cells[0].strip()
+            is_new = all(map(is_integer, numbers)) and float(numbers[0]) <= float(numbers[1])
+        if is_new and group:
+            yield group
+            group = []
+        if row.cells:
+            group.append(row)
+    if group:
+        yield group

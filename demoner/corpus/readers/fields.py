@@ -1,0 +1,27 @@
+"""The names under which tools store texts, words, tags and spans."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+TEXT = ("text", "sentence", "content", "document", "full_text", "data")
+WORDS = ("tokens", "words", "tokenized_text", "token", "word", "form", "sentence", "text")
+TAGS = (
+    *("ner_tags", "ner_tag", "ner_labels", "ner_label", "ne_tags", "ner", "ne", "tags", "tag"),
+    *("labels", "label", "word_labels", "bio_tags", "iob_tags", "bio", "iob", "iob2", "entity"),
+)
+SPANS = ("entities", "spans", "ents", "label", "labels", "ner", "annotations")
+SENTENCE_ID = (
+    *("sentence_id", "sent_id", "sentence_idx", "sentence_no", "sentence_number", "sentence_num"),
+    *("sentenceid", "sentence", "sent", "sid"),
+)
+
+
+def plain(name: object) -> str:
+    """ "Sentence #" becomes "sentence", and "NER Tags" becomes "ner_tags"."""
+    return "_".join(re.findall(r"[^\W_]+", str(name).lower()))
+
+
+def matching(names: Iterable[str], known: Sequence[str]) -> list[str]:
+    """Those of `names` that are `known`, in the order of `known`."""
+    ranks = {name: known.index(plain(name)) for name in names if plain(name) in known}
+    return sorted(ranks, key=ranks.__getitem__)

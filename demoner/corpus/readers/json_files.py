@@ -1,0 +1,80 @@
+"""JSON and JSON Lines to records, each with the line on which it starts."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from demoner.corpus.readers import fields
+from demoner.corpus.readers.context import MAX_NESTING, Reading
+from demoner.corpus.readers.records import is_pair
+
+_GAP = re.compile(r"[\s\ufeff\x1a,]*")
+_OPENS_JSON = re.compile(r"""\s*(?:\[\s*)*(?:\{\s*["'}]|\[\s*(?:\[\s*"|\]\s*$)|\["[^\n]*[,\]])""")
+_OPENS_LIST_OF_RECORDS = re.compile(r'\[\s*(?:\{|\]|\[\s*(?:\[|"(?:[^"\\]|\\.)*"\s*,\s*[\[{]))')
+_WRAPPERS = ("data", "annotations", "examples", "records", "rows", "sentences", "items")
+
+
+def looks_like_json(head: str) -> bool:
+    return _OPENS_JSON.match(head[:10_000]) is not None or head.startswith("[" * MAX_NESTING)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        lists = [item.values() if isinstance(item, dict) else item for item in level]
+        level = [item for items in lists for item in items if isinstance(item, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def _decode(text: str, start: int, line: int, reading: Reading) -> tuple[Any, int]:
+    too_deep = f"a record may nest {MAX_NESTING} levels at most"
+    try:
+        value, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+    except RecursionError:
+        raise reading.error(f"line {line}", too_deep) from None
+    except json.JSONDecodeError as error:
+        last = line + text.count("\n", start, error.pos)
+        span = f"line {line}" if last == line else f"lines {line} to {last}"
+        raise reading.error(span, f"not valid JSON ({error.msg}, column {error.colno})") from None
+    except ValueError:
+        raise reading.error(f"line {line}", "a number has too many digits") from None
+    if isinstance(value, dict | list) and _is_too_deep(value):
+        raise reading.error(f"line {line}", too_deep)
+    return value, end
+
+
+def _unwrapped(value: Any) -> list[Any] | None:
+    """The records of an object that only wraps them, as in `{"data": [...]}`."""
+    if not isinstance(value, dict):
+        return None
+    names = fields.matching(value, _WRAPPERS)
+    content = set(fields.matching(value, (*fields.TEXT, *fields.WORDS))) - set(names)
+    if content or not all(isinstance(value[name], list) for name in names):
+        return None
+    lists = [value[name] for name in names if value[name]]
+    return next((x for x in lists if all(isinstance(i, dict) or is_pair(i) for i in x)), None)
+
+
+def json_records(text: str, reading: Reading, line: int = 1) -> Iterator[tuple[str, Any]]:
+    """Records may stand one a line, one after another, or in one list."""
+    at, in_list = 0, False
+    while True:
+        start = _GAP.match(text, at).end()  # type: ignore[union-attr]
+        line += text.count("\n", at, start)
+        if start == len(text):
+            if in_list:
+                raise reading.error(f"line {line}", "not valid JSON (the list is never closed)")
+            return
+        if text[start] == "]" if in_list else _OPENS_LIST_OF_RECORDS.match(text, start):
+            at, in_list = start + 1, not in_list
+            continue
+        value, at = _decode(text, start, line, reading)
+        if (inner := _unwrapped(value)) is not None:
+            yield from ((f"record {number}", item) for number, item in enumerate(inner, 1))
+        else:
+            reading.check_size(f"line {line}", at - start)
+            yield f"line {line}", value
+        line += text.count("\n", start, at)

@@ -1,0 +1,171 @@
+"""Recognising what a path holds, and handing it to its reader."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from demoner.corpus.readers import arrow
+from demoner.corpus.readers.brat import SPAN_LINE, read_brat
+from demoner.corpus.readers.columns import column_rows, read_word_rows, usual_rows
+from demoner.corpus.readers.context import Reading
+from demoner.corpus.readers.csv_files import csv_delimiter, read_csv
+from demoner.corpus.readers.encoding import decode, split_lines
+from demoner.corpus.readers.json_files import json_records, looks_like_json
+from demoner.corpus.readers.layout import tag_columns
+from demoner.corpus.readers.offsets import marked_sentence
+from demoner.corpus.readers.records import read_record
+from demoner.corpus.sentence import Sentence
+
+_CHUNK_BYTES = 1 << 16
+
+Batches = Iterator[list[Sentence]]
+
+
+def in_memory(records: Iterable[Any], reading: Reading) -> list[Sentence]:
+    if hasattr(features := getattr(records, "features", None), "to_dict"):
+        arrow.take_label_names(features.to_dict(), reading)  # type: ignore[union-attr]
+    return _sentences(((f"record {n}", item) for n, item in enumerate(records, 1)), reading)
+
+
+def _sentences(records: Iterable[tuple[str, Any]], reading: Reading) -> list[Sentence]:
+    found = (read_record(value, place, reading) for place, value in records)
+    return [sentence for sentence in found if sentence is not None]
+
+
+def read_path(name: str, role: str | None, reading: Reading) -> Batches:
+    """Plain text and JSON Lines come a little at a time if only their text is wanted."""
+    path, wanted = Path(name), reading.settings.format
+    if path.is_dir():
+        yield from _folder(path, role, reading)
+    elif not path.exists() and (wanted == "dataset" or arrow.is_hub_name(name)):
+        yield in_memory(arrow.hub_dataset(name, role, reading), reading)
+    elif wanted == "brat" or (not wanted and path.is_file() and _is_brat(path, reading)):
+        yield [read_brat(path, reading)]
+    else:
+        with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as file:
+            # Labelled data is read at once, so that all of it decides the encoding.
+            size = -1 if reading.labelled else _CHUNK_BYTES
+            read = file.read if reading.labelled else file.read1  # type: ignore[attr-defined]
+            yield from _file(iter(lambda: read(size), b""), path, reading)
+
+
+def _is_brat(path: Path, reading: Reading) -> bool:
+    has_spans = path.suffix == ".txt" and reading.labelled and path.with_suffix(".ann").is_file()
+    return path.suffix == ".ann" or has_spans
+
+
+def _folder(path: Path, role: str | None, reading: Reading) -> Batches:
+    if arrow.is_dataset_folder(path):
+        yield in_memory(arrow.folder_rows(path, role, reading), reading)
+        return
+    files = sorted(file for file in path.rglob("*.txt") if not file.name.startswith("."))
+    if reading.labelled:
+        unlabelled = [file for file in files if not file.with_suffix(".ann").is_file()]
+        files = sorted(file for file in path.rglob("*.ann") if not file.name.startswith("."))
+        for file in unlabelled:
+            reading.count("texts with no .ann file left out", file.name)
+    if not files:
+        wanted = "brat's .ann files" if reading.labelled else ".txt files"
+        raise reading.error("", f"this is a folder, with neither {wanted} nor a saved data set")
+    for file in files:
+        name = file.relative_to(path).as_posix()
+        if reading.labelled:
+            document = read_brat(file, reading)
+        else:
+            own = Reading(str(file), reading.settings)
+            document = marked_sentence("".join(decode([file.read_bytes()], own)), [], "", own)
+            own.report()
+        yield [replace(document, extra={"file": name})]
+
+
+def _file(chunks: Iterator[bytes], path: Path, reading: Reading) -> Batches:
+    head = next(chunks, b"")
+    if reading.settings.format == "parquet" or head.startswith(b"PAR1\x15"):
+        yield in_memory(arrow.parquet_rows(b"".join([head, *chunks]), reading), reading)
+        return
+    blocks = _whole_lines(decode(chain([head], chunks), reading), reading)
+    first = ""
+    for block in blocks:
+        first += block
+        if first.strip():
+            break
+    if reading.labelled:
+        first += "".join(blocks)
+    kind, delimiter = _format_of(first, reading)
+    if kind == "text" or (kind == "jsonl" and not reading.labelled):
+        line = 1
+        for block in chain([first], blocks):
+            yield _text_lines(block, line, reading) if kind == "text" else _json(block, line, reading)
+            line += block.count("\n")
+        return
+    text = first + "".join(blocks)
+    if kind in ("json", "jsonl"):
+        yield _json(text, 1, reading)
+    elif kind == "brat":
+        yield [read_brat(path, reading)]
+    elif delimiter:
+        yield read_csv(text, delimiter, reading)
+    else:
+        yield read_word_rows(*column_rows(text), reading)
+
+
+def _whole_lines(pieces: Iterator[str], reading: Reading) -> Iterator[str]:
+    """The text in blocks that end where lines do."""
+    waiting: list[str] = []
+    line, size = 1, 0
+    for piece in pieces:
+        done, newline, rest = piece.rpartition("\n")
+        if newline:
+            yield "".join([*waiting, done, newline])
+            waiting, size = [], 0
+            line += piece.count("\n")
+        waiting.append(rest)
+        size += len(rest)
+        if not waiting[0].startswith("["):  # One line may hold a whole JSON list of records.
+            reading.check_size(f"line {line}", size)
+    if size:
+        yield "".join(waiting)
+
+
+def _format_of(head: str, reading: Reading) -> tuple[str, str | None]:
+    """The format's name, and a CSV file's delimiter."""
+    wanted = reading.settings.format
+    if wanted and wanted != "csv":
+        return wanted, None
+    if not wanted and looks_like_json(head):
+        return "jsonl" if _is_one_record(head.strip().partition("\n")[0]) else "json", None
+    if not wanted and SPAN_LINE.match(head):
+        return "brat", None
+    if delimiter := csv_delimiter(head, reading):
+        return "csv", delimiter
+    if reading.labelled or reading.settings.columns:
+        return "conll", None
+    rows, header = column_rows(head)
+    usual = [row.cells for row in usual_rows(rows)]
+    is_table = len(usual) > max(1, sum(bool(r.cells) and not r.may_be_comment for r in rows) / 2)
+    has_tags = is_table and len(usual[0]) > 1 and tag_columns(usual, len(usual[0]))
+    is_conllu = is_table and len(usual[0]) == 10 and usual[0][0].startswith("1") and "\t" in head
+    return "conll" if header or has_tags or is_conllu else "text", None
+
+
+def _is_one_record(line: str) -> bool:
+    try:
+        return isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _json(text: str, line: int, reading: Reading) -> list[Sentence]:
+    return _sentences(json_records(text, reading, line), reading)
+
+
+def _text_lines(text: str, first: int, reading: Reading) -> list[Sentence]:
+    lines = split_lines(text)
+    if not lines[-1]:
+        lines.pop()
+    return [marked_sentence(line, [], f"line {n}", reading) for n, line in enumerate(lines, first)]

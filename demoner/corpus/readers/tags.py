@@ -1,0 +1,82 @@
+"""Words and their tags to a sentence."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from demoner.corpus.readers.context import Reading, quoted
+from demoner.corpus.schemes import OUTSIDE, has_prefix, spans_from_tags, split_tag
+from demoner.corpus.sentence import Sentence
+
+_INTEGER = re.compile(r"-?[0-9]{1,9}(\.0)?")
+_ALSO_OUTSIDE = ("o", "0", "_", "-")
+_UNTYPED = ("B", "I", "E", "S")
+
+
+def is_integer(tag: Any) -> bool:
+    return _INTEGER.fullmatch(str(tag).strip()) is not None
+
+
+def tidy(tag: str) -> str:
+    """Without stray spaces, and with its prefix in upper case."""
+    tag = tag.strip()
+    if tag in _ALSO_OUTSIDE:
+        return OUTSIDE
+    if tag in _UNTYPED:
+        return f"{tag}-ENTITY"
+    spaced = re.sub(r"^(\w) *[-\u2010-\u2014] *", r"\1-", tag)
+    upper = spaced[:1].upper() + spaced[1:]
+    return upper if has_prefix(upper) else tag
+
+
+def is_tag(cell: str) -> bool:
+    return cell == OUTSIDE or has_prefix(cell)
+
+
+def uses_prefixes(tags: Iterable[str]) -> bool:
+    """Whether these are tags like B-PER, not bare types (of which one may be "E-mail")."""
+    kinds = [has_prefix(tag) for tag in map(tidy, tags) if tag != OUTSIDE]
+    return 2 * sum(kinds) >= len(kinds)
+
+
+def name_integers(tags: Sequence[Any], places: Sequence[str], reading: Reading) -> list[str]:
+    names = reading.label_names
+    if names is None:
+        raise reading.error(
+            places[0],
+            "the tags are integers with no label names; give the names in order with "
+            "--label-names O,B-PER,I-PER,...",
+        )
+    numbers = [int(float(tag)) for tag in tags]
+    for number, place in zip(numbers, places, strict=True):
+        if not 0 <= number < len(names):
+            raise reading.error(place, f"tag {number} is not among the {len(names)} label names")
+    return [names[number] for number in numbers]
+
+
+def tagged_sentence(
+    words: Sequence[str], tags: Sequence[str], places: Sequence[str], prefixed: bool, reading: Reading
+) -> Sentence:
+    """`places` says where each word stands, for messages."""
+    tidied = []
+    for word, tag, place in zip(words, tags, places, strict=True):
+        new = tag if tag == OUTSIDE else tidy(tag)
+        if not new:
+            raise reading.error(place, f"the word {quoted(word)} has no tag")
+        if prefixed and not is_tag(new):
+            raise reading.error(
+                place, f"{quoted(tag)} is not a tag like O or B-PER (the word is {quoted(word)})"
+            )
+        if not prefixed and new != OUTSIDE:
+            new = f"I-{tag.strip()}"
+        elif new != tag.strip():
+            reading.count("tags respelled", place)
+        tidied.append(new)
+    spans = spans_from_tags(tidied)
+    for span in spans if prefixed else ():
+        if split_tag(tidied[span.start])[0] in "BS":
+            reading.proper_openings += 1
+        else:
+            reading.loose_openings.append(places[span.start])
+    origin = reading.at(places[0]) if places else reading.name
+    return Sentence.from_words(words, spans, origin=origin)

@@ -1,0 +1,31 @@
+"""The sentences that get scored."""
+
+from collections.abc import Sequence
+
+from demoner.corpus.labels import every_label
+from demoner.corpus.sampling import fixed_sample, passes_paper_filter
+from demoner.corpus.sentence import Sentence
+from demoner.errors import DemonerError
+from demoner.reporting import notice, plural
+
+
+def scored_indices(records: Sequence[Sentence], role: str, paper_filter: bool, limit: int) -> list[int]:
+    """The filter comes first, and the sample is the same for every run."""
+    kept = [i for i, record in enumerate(records) if not paper_filter or passes_paper_filter(record)]
+    if not kept:
+        raise DemonerError(f"the paper's filter leaves none of the {role} sentences")
+    if paper_filter:
+        notice(f"the paper's filter keeps {len(kept):,} of {len(records):,} {role} sentences")
+    if 0 < limit < len(kept):
+        notice(f"scoring a fixed sample of {limit:,} of the {len(kept):,} {role} sentences")
+    return fixed_sample(kept, limit)
+
+
+def warn_of_unseen_types(records: Sequence[Sentence], role: str, labels: Sequence[str]) -> None:
+    found = every_label(records)
+    for label in dict.fromkeys(found):
+        if label not in labels:
+            notice(
+                f"warning: the type {label} is in the {role} data but not in training; "
+                f"its {plural(found.count(label), 'entity')} will count as missed"
+            )

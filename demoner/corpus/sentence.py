@@ -1,0 +1,93 @@
+"""The records that the rest of the package speaks in."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from demoner.errors import DemonerError
+
+# Han and kana: scripts that are written without spaces and tagged by character.
+UNSPACED = "\u2e80-\u2fdf\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_WIDE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+
+Offsets = tuple[int, int]
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Span:
+    """The words `start` up to, but not including, `end`."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A mention: `start` and `end` are code points into the text, `end` exclusive."""
+
+    start: int
+    end: int
+    text: str
+    label: str
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A text, its words and its flat, ordered spans.
+
+    A `raw` one came without words: they are our own guess, and it may be a whole document.
+    """
+
+    text: str
+    offsets: tuple[Offsets, ...]
+    spans: tuple[Span, ...] = ()
+    raw: bool = False
+    origin: str = field(default="", compare=False, repr=False)
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        free = 0
+        for span in self.spans:
+            if not free <= span.start < span.end <= len(self.offsets):
+                raise DemonerError(f"{span} overlaps another or lies outside the sentence")
+            free = span.end
+
+    @classmethod
+    def from_words(
+        cls, words: Sequence[str], spans: Iterable[Span] = (), **fields: Any
+    ) -> "Sentence":
+        """Join the words by a space, or by nothing in Chinese."""
+        by_character = all(len(word) == 1 for word in words) and any(map(_UNSPACED.match, words))
+        pieces, offsets, end = [], [], 0
+        for index, word in enumerate(words):
+            touches = index == 0 or by_character
+            touches = touches or bool(_WIDE.match(word) and _WIDE.match(words[index - 1][-1:]))
+            pieces.append(word if touches else " " + word)
+            end += len(pieces[-1])
+            offsets.append((end - len(word), end))
+        return cls("".join(pieces), tuple(offsets), tuple(sorted(spans)), **fields)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.text[start:end] for start, end in self.offsets)
+
+    def mention(self, span: Span) -> tuple[str, ...]:
+        return self.words[span.start : span.end]
+
+    def entity(self, span: Span, score: float | None = None) -> Entity:
+        start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
+        return Entity(start, end, self.text[start:end], span.label, score)
+
+    @property
+    def entities(self) -> list[Entity]:
+        return [self.entity(span) for span in self.spans]
+
+
+def labels_of(sentences: Iterable[Sentence]) -> list[str]:
+    """The entity types, in the order first seen."""
+    return list(dict.fromkeys(span.label for sentence in sentences for span in sentence.spans))

@@ -1,0 +1,70 @@
+"""Sentences as JSON Lines, CoNLL columns, and tasks for annotation tools."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from demoner.corpus.documents import sentences_of
+from demoner.corpus.schemes import Scheme, tags_from_spans
+from demoner.corpus.sentence import Entity, Sentence
+from demoner.errors import DemonerError
+
+# JSON allows these bare, but they steer terminals, break lines or cannot be encoded.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS_COLUMNS = re.compile("[\t\r\n\x00]")
+
+
+def json_line(content: Any) -> str:
+    line = json.dumps(content, ensure_ascii=False, default=str)
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
+def as_record(sentence: Sentence, entities: Sequence[Entity] | None = None) -> dict[str, Any]:
+    """Our own JSON shape, with the sentence's own entities or with predicted ones."""
+    found = [
+        {"start": item.start, "end": item.end, "text": item.text, "label": item.label}
+        | ({} if item.score is None else {"score": item.score})
+        for item in (sentence.entities if entities is None else entities)
+    ]
+    record: dict[str, Any] = {"text": sentence.text, "entities": found}
+    if not sentence.raw:
+        record["words"] = sentence.offsets
+    return record | {key: value for key, value in sentence.extra.items() if key not in record}
+
+
+def as_doccano(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
+    label = [[entity.start, entity.end, entity.label] for entity in entities]
+    others = {key: value for key, value in sentence.extra.items() if key != "entities"}
+    return {**others, "text": sentence.text, "label": label}
+
+
+def as_label_studio(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
+    """A task with predictions, for Label Studio's named-entity template."""
+    results = [
+        {
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {"start": e.start, "end": e.end, "text": e.text, "labels": [e.label]},
+            "score": e.score,
+        }
+        for e in entities
+    ]
+    return {
+        "data": {**sentence.extra, "text": sentence.text},
+        "predictions": [{"model_version": "demoner", "result": results}],
+    }
+
+
+def as_conll(record: Sentence, scheme: Scheme = "iob2") -> str:
+    """A word, a tab and a tag on each line, and a blank line after each sentence."""
+    lines = []
+    for _, sentence in sentences_of(record):
+        tags = tags_from_spans(sentence.spans, len(sentence.words), scheme)
+        for word, tag in zip(sentence.words, tags, strict=True):
+            if _BREAKS_COLUMNS.search(word):
+                raise DemonerError(f"{record.origin}: CoNLL columns cannot hold the word {word!r}")
+            lines.append(f"{word}\t{tag}\n")
+        lines.append("\n")
+    return "".join(lines)

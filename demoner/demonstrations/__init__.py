@@ -1,0 +1,1 @@
+"""Choosing demonstrations, and rendering them as words."""

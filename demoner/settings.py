@@ -1,0 +1,213 @@
+"""Every setting, under the one name that it has as a flag, a YAML key and a Python argument."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from demoner.errors import DemonerError, first_line, unknown_name
+
+
+def _pairs(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    pairs = [item.partition("=") for item in value.split(",")]
+    if not all(key.strip() and word.strip() for key, _, word in pairs):
+        raise ValueError("write it as NAME=value,NAME=value")
+    return {key.strip(): word.strip() for key, _, word in pairs}
+
+
+def _names(value: Any) -> Any:
+    if isinstance(value, int):
+        value = str(value)
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+def _path(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
+Names = Annotated[list[str | int], BeforeValidator(_names)]
+Location = Annotated[str, BeforeValidator(_path), Field(min_length=1)]
+Count = Annotated[int, Field(ge=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+Format = Literal["conll", "jsonl", "json", "csv", "brat", "parquet", "dataset", "text"]
+
+
+def _setting(default: Any, description: str) -> Any:
+    return Field(default=default, description=description)
+
+
+class ReadSettings(BaseModel):
+    """Overrides for what the readers otherwise recognise from a file's content."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Format | None = _setting(None, "the data's format (default: from the content)")
+    columns: Names | None = _setting(
+        None, "WORD,TAG[,SENTENCE]: the columns or fields to read, by name or number from 1"
+    )
+    encoding: str | None = _setting(None, "the data's text encoding, such as gb18030")
+    label_names: Names | None = _setting(None, "names of integer tags, in order: O,B-PER,I-PER")
+    label_map: Pairs = _setting({}, "rename types on reading: PERSON=PER,DATE=O,*=MISC")
+
+
+class Settings(ReadSettings):
+    """A training run. The defaults are the `fast` recipe."""
+
+    train: Any = _setting(None, "training data (default: the embedded example corpus)")
+    dev: Any = _setting(None, "data to choose demonstrations or the best epoch on")
+    test: Any = _setting(None, "data to score the finished tagger on")
+    output: Location | None = _setting(None, "the model folder (default: a new one under runs/)")
+    overwrite: bool = _setting(False, "replace the model already in the output folder")
+    resume: bool = _setting(False, "go on from a stopped run's last checkpoint")
+    folds: Annotated[int, Field(ge=2)] | None = _setting(
+        None, "also cross-validate on the training data, with this many folds"
+    )
+
+    strategy: str | Callable[..., Any] = _setting(
+        "popular", "none, random, popular, search, sbert, bertscore, noise, or module:function"
+    )
+    template: str | Callable[..., Any] = _setting(
+        "context", "no-context, context, lexical, structure, their -all forms, or module:function"
+    )
+    demos: Any = _setting(None, "labelled sentences to show, instead of training sentences")
+    label_words: Pairs = _setting({}, "how demonstrations name the types: PER=person,...")
+    label_style: Literal["words", "data"] = _setting(
+        "words", "name the other types in plain words, or as the data spells them"
+    )
+    label_tokens: Literal["text", "vocabulary"] = _setting(
+        "text", "tokenise a type's name, or look it up as one entry (often [UNK])"
+    )
+    search: Literal["fast", "exhaustive"] = _setting("fast", "how the search strategy searches")
+    top_k: Count = _setting(3, "mentions of each type that the search considers")
+    max_combinations: Count = _setting(256, "the most trainings an exhaustive search may run")
+    retrieval_model: Location | None = _setting(None, "the model behind sbert or bertscore")
+
+    encoder: Location = _setting("bert-base-cased", "a Hugging Face encoder's name or folder")
+    source: Location | None = _setting(None, "a trained tagger to adapt: its folder or name")
+    transfer: Literal["embedder", "full"] = _setting(
+        "embedder", "take the source's encoder alone, or its head and CRF too"
+    )
+
+    recipe: Literal["fast", "paper"] = _setting("fast", "the defaults for the other settings")
+    attention: Literal["one-way", "full"] = _setting(
+        "one-way", "whether demonstrations also attend to the input (full)"
+    )
+    epochs: Count | None = _setting(None, "passes over the data (default: by its size)")
+    batch_size: Count | None = _setting(
+        None, "sentences a step, over all processes (default: by the data's size)"
+    )
+    learning_rate: Rate = _setting(5e-5, "the encoder's peak learning rate")
+    head_learning_rate: Rate = _setting(1e-3, "the head's and CRF's peak learning rate")
+    warmup: Share = _setting(0.1, "share of the steps in which the learning rates rise")
+    freeze_embeddings: bool = _setting(True, "leave the embedding layer untrained")
+    constrain_crf: bool = _setting(True, "forbid illegal IOBES sequences")
+    crf_start: Literal["zero", "normal"] = _setting("zero", "the CRF's first transition scores")
+    head_start: Literal["prototypes", "random"] = _setting("prototypes", "the head's first weights")
+    swap_mentions: Share = _setting(0.5, "share of mentions swapped for others of their type")
+    dropout: Share | None = _setting(None, "dropout in the encoder (default: its own)")
+    keep: Literal["last", "best"] = _setting("last", "keep the last epoch, or the best on dev")
+    patience: Count = _setting(20, "with keep=best, stop after this many epochs with no gain")
+    dev_every: Count = _setting(1, "with keep=best, score dev once in this many epochs")
+    dev_limit: Annotated[int, Field(ge=0)] = _setting(
+        500, "score a fixed sample of this many dev sentences; 0 for all"
+    )
+    test_limit: Annotated[int, Field(ge=0)] = _setting(0, "the same for test sentences")
+    paper_filter: bool = _setting(False, "score only the sentences that the paper scores")
+
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = _setting(42, "the seed of every random choice")
+    threads: Count | None = _setting(None, "CPU threads a process (default: all cores)")
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = _setting(
+        "auto", "the encoder's precision in training; auto mixes it on a GPU"
+    )
+
+    def stored(self) -> dict[str, Any]:
+        """As JSON: data held in memory and functions are named, not copied."""
+        return {name: _storable(name, value) for name, value in self}
+
+
+DATA_SETTINGS = ("train", "dev", "test", "demos")
+
+PAPER_RECIPE: dict[str, Any] = {
+    "label_style": "data",
+    "attention": "full",
+    "epochs": 50,
+    "batch_size": 10,
+    "learning_rate": 2e-5,
+    "head_learning_rate": 2e-5,
+    "warmup": 0.0,
+    "freeze_embeddings": False,
+    "constrain_crf": False,
+    "crf_start": "normal",
+    "head_start": "random",
+    "swap_mentions": 0.0,
+    "keep": "best",
+    "dev_limit": 0,
+}
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _storable(name: str, value: Any) -> Any:
+    if name in DATA_SETTINGS and value is not None:
+        return os.fspath(value) if isinstance(value, str | os.PathLike) else "<in memory>"
+    if callable(value):
+        return f"{value.__module__}:{getattr(value, '__name__', type(value).__name__)}"
+    return value
+
+
+def validate(model: type[Model], values: Mapping[str, Any]) -> Model:
+    """Build `model`, or say in one line what is wrong with `values`."""
+    try:
+        return model(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    name = str(problem["loc"][0])
+    if problem["type"] == "extra_forbidden":
+        raise unknown_name("setting", name, model.model_fields)
+    if problem["type"] == "literal_error":
+        choices = re.findall("'([^']+)'", problem["ctx"]["expected"])
+        raise unknown_name(name, values[name], choices)
+    cause = problem["msg"].removeprefix("Value error, ")
+    raise DemonerError(f"{name} cannot be {values[name]!r}: {cause[0].lower()}{cause[1:]}")
+
+
+def choices_of(model: type[BaseModel], name: str) -> list[str]:
+    """The names that a setting may take; empty where its value is free."""
+    annotation = model.model_fields[name].annotation
+    options = [inner for part in get_args(annotation) for inner in get_args(part) or [part]]
+    return [option for option in options if isinstance(option, str)]
+
+
+def resolve(config: str | os.PathLike[str] | None = None, **given: Any) -> Settings:
+    """Arguments win over the YAML file, and the file over the recipe."""
+    values = _read_config(Path(config)) if config is not None else {}
+    values.update({name: value for name, value in given.items() if value is not None})
+    recipe = PAPER_RECIPE if values.get("recipe") == "paper" else {}
+    return validate(Settings, {**recipe, **values})
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except OSError as error:
+        raise DemonerError(f"{path}: {error.strerror}") from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        raise DemonerError(f"{where}: not valid YAML ({first_line(error)})") from None
+    if not isinstance(content, dict):
+        raise DemonerError(f"{path}: expected lines of 'setting: value'")
+    values = {str(key).replace("-", "_"): value for key, value in content.items()}
+    try:
+        validate(Settings, values)
+    except DemonerError as error:
+        raise DemonerError(f"{path}: {error}") from None
+    return values

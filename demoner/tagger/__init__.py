@@ -1,0 +1,1 @@
+"""The BERT-CRF, its inputs, its decoding and its folder."""

@@ -1,0 +1,55 @@
+"""The README of a model folder."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_CARD = """\
+---
+library_name: demoner
+pipeline_tag: token-classification
+---
+
+# A named-entity tagger trained with demoner
+
+{warning}
+
+- Types: {labels}
+- Started from: `{start}`
+- Recipe `{recipe}`, strategy `{strategy}`, template `{template}`
+{scores}
+```python
+import demoner
+
+tagger = demoner.Tagger.from_pretrained("path/to/this/folder")
+tagger.predict(["Ada joined Acme."])
+```
+"""
+
+_WEIGHTS = "Like any trained weights, these may reveal something of the training data."
+
+
+def model_card(labels: Sequence[str], settings: Mapping[str, Any], metrics: Mapping[str, Any]) -> str:
+    if settings["strategy"] in ("none", "noise"):
+        warning = f"This folder holds no training sentences. {_WEIGHTS}"
+    elif settings["demos"] is not None:
+        warning = (
+            "This folder holds the demonstrations given for it, in plain text, "
+            f"and no training sentences besides. {_WEIGHTS}"
+        )
+    else:
+        warning = (
+            "**Warning: this folder holds training sentences in plain text**, as demonstrations. "
+            "Share it only with those who may read the training data."
+        )
+    scores = "".join(
+        f"- F1 on {name}: {100 * found['f1']:.2f} ({found['sentences']} sentences)\n"
+        for name, found in metrics.items()
+        if found
+    )
+    return _CARD.format(
+        warning=warning,
+        labels=", ".join(f"`{label}`" for label in labels),
+        start=settings["source"] or settings["encoder"],
+        scores=scores,
+        **{name: settings[name] for name in ("recipe", "strategy", "template")},
+    )

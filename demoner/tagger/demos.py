@@ -1,0 +1,132 @@
+"""What follows each input: demonstrations chosen, rendered, and fitted to the encoder."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import torch
+
+from demoner.corpus.sentence import Sentence
+from demoner.demonstrations.choices import Choice, custom_strategy, strategy_and_template
+from demoner.demonstrations.mentions import popular, random_mentions
+from demoner.demonstrations.record import Demonstration, Parts, Strategy, Template, VocabularyEntry
+from demoner.demonstrations.retrieval import Retriever
+from demoner.demonstrations.shortening import shorten
+from demoner.errors import DemonerError
+from demoner.reporting import notice
+from demoner.settings import Settings
+from demoner.tagger.pretrained import quiet_transformers
+from demoner.tagger.subwords import Subwords
+from demoner.tagger.windows import DemoIds, Layout
+
+
+@dataclass
+class Renderer:
+    template: Template
+    label_words: Mapping[str, str]
+    whole_labels: bool
+    subwords: Subwords
+    layout: Layout
+    _has_warned: bool = field(default=False, init=False)
+
+    def __call__(self, demos: Sequence[Demonstration]) -> Parts:
+        length, budget = self._length(demos), self.layout.demo_budget
+        if length <= budget:
+            return self._render(demos)
+        short = shorten(demos, lambda tried: self._length(tried) <= budget)
+        if self._length(short) > budget and not self.layout.one_way:
+            raise DemonerError(
+                f"showing every type takes {self._length(short)} subwords, but full attention "
+                f"leaves room for {budget}; use one-way attention or the lexical template"
+            )
+        if not self._has_warned:
+            self._has_warned = True
+            notice(
+                f"the demonstrations take {length} subwords where {budget} fit, so they were "
+                f"shortened ({len(short)} of {len(demos)} kept); every type is still shown"
+            )
+        return self._render(short)
+
+    def _render(self, demos: Sequence[Demonstration]) -> Parts:
+        spell = VocabularyEntry if self.whole_labels else str
+        names = {label: spell(word) for label, word in self.label_words.items()}
+        parts = [self.template(demo, names) for demo in demos]
+        parts = [part.split() if isinstance(part, str) else part for part in parts]
+        for part in parts:
+            if not isinstance(part, Sequence) or not all(isinstance(word, str) for word in part):
+                raise DemonerError("a template must return a string or a list of words")
+        return tuple(tuple(part) for part in parts if part)
+
+    def _length(self, demos: Sequence[Demonstration]) -> int:
+        return sum(len(self.subwords.of_words(part)) + 1 for part in self._render(demos))
+
+
+@dataclass(frozen=True)
+class FixedDemos:
+    """The same words after every input."""
+
+    parts: Parts
+
+    def __call__(self, sentences: Sequence[Sentence]) -> list[Parts]:
+        return [self.parts] * len(sentences)
+
+
+@dataclass(frozen=True)
+class DemosByInput:
+    strategy: Strategy
+    pool: Sequence[Sentence]
+    render: Renderer
+
+    def __call__(self, sentences: Sequence[Sentence]) -> list[Parts]:
+        return [self.render(demos) for demos in self.strategy(sentences)]
+
+
+Demos = FixedDemos | DemosByInput
+
+
+def demo_ids(demos: Demos, sentences: Sequence[Sentence], subwords: Subwords) -> list[DemoIds]:
+    if isinstance(demos, FixedDemos):
+        return [tuple(map(subwords.of_words, demos.parts))] * len(sentences)
+    return [tuple(map(subwords.of_words, parts)) for parts in demos(sentences)]
+
+
+def demos_by_input(
+    strategy: Choice,
+    pool: Sequence[Sentence],
+    render: Renderer,
+    *,
+    seed: int,
+    retrieval_model: str | None,
+    device: torch.device,
+) -> DemosByInput:
+    if callable(strategy):
+        return DemosByInput(custom_strategy(strategy, pool), pool, render)
+    if strategy == "random":
+        return DemosByInput(random_mentions(pool, seed), pool, render)
+    with quiet_transformers():
+        return DemosByInput(Retriever(strategy, retrieval_model, pool, device), pool, render)
+
+
+def choose_demos(
+    settings: Settings, pool: Sequence[Sentence], render: Renderer, device: torch.device
+) -> Demos:
+    """The strategy's demonstrations. For `search` they are `popular`'s, where it starts."""
+    strategy, _ = strategy_and_template(settings.strategy, settings.template)
+    if strategy == "none":
+        return FixedDemos(())
+    if strategy == "popular" and settings.demos is not None:
+        return FixedDemos(render([Demonstration(sentence) for sentence in pool]))
+    if strategy in ("popular", "search"):
+        return FixedDemos(render(popular(pool)))
+    if strategy == "noise":
+        generator, subwords = random.Random(settings.seed), render.subwords
+        lengths = [len(subwords.of_words(part)) for part in render(popular(pool))]
+        return FixedDemos(tuple(subwords.random_entries(length, generator) for length in lengths))
+    return demos_by_input(
+        strategy,
+        pool,
+        render,
+        seed=settings.seed,
+        retrieval_model=settings.retrieval_model,
+        device=device,
+    )

@@ -1,0 +1,32 @@
+"""Where a model may be written."""
+
+from datetime import datetime
+from pathlib import Path
+from uuid import uuid4
+
+from demoner.errors import DemonerError
+from demoner.storage import check_writable
+
+DESCRIPTION_FILE = "demoner.json"
+RUNS = Path("runs")
+
+
+def fresh_destination() -> Path:
+    return RUNS / f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{uuid4().hex[:4]}"
+
+
+def check_destination(path: Path, *, overwrite: bool) -> None:
+    """Only a model folder is ever replaced, and only when asked."""
+    try:
+        if path.exists() and not path.is_dir():
+            raise DemonerError(f"cannot write a model folder at {path}: it is a file")
+        if path.is_dir() and Path.cwd().is_relative_to(path.resolve()):
+            raise DemonerError(f"cannot make {path} a model folder: it holds the working folder")
+        if path.is_dir() and any(path.iterdir()):
+            if not (path / DESCRIPTION_FILE).is_file():
+                raise DemonerError(f"{path} holds files but no model; choose another output folder")
+            if not overwrite:
+                raise DemonerError(f"{path} already holds a model; --overwrite replaces it")
+        check_writable(path)
+    except OSError as error:
+        raise DemonerError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,173 @@
+"""The model folder: safetensors and JSON, and never code or a pickle."""
+
+import shutil
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from demoner.corpus.sentence import Sentence, Span
+from demoner.corpus.words import WordStyle
+from demoner.demonstrations.choices import STRATEGIES, strategy_and_template
+from demoner.demonstrations.record import VocabularyEntry
+from demoner.demonstrations.retrieval import Retriever
+from demoner.demonstrations.templates import TEMPLATES
+from demoner.errors import DemonerError, first_line
+from demoner.storage import atomic_folder, read_json, read_versioned, write_json
+from demoner.tagger.card import model_card
+from demoner.tagger.demos import Demos, FixedDemos, Renderer, demos_by_input
+from demoner.tagger.destination import DESCRIPTION_FILE, check_destination
+from demoner.tagger.encoder import WordEncoder
+from demoner.tagger.network import Network
+from demoner.tagger.prediction import Predictor
+from demoner.tagger.pretrained import Vocabulary, load_model, quiet_transformers
+from demoner.tagger.windows import Layout
+
+FORMAT_VERSION = 1
+_HEAD_FILE = "head.safetensors"
+_RETRIEVER = "retriever"
+_REPORTS = ("metrics", "search", "folds")
+
+
+@dataclass
+class Model:
+    """All that a folder holds. Each of `reports` is the JSON file of that name."""
+
+    predictor: Predictor
+    tokenizer: Any
+    settings: dict[str, Any]
+    reports: dict[str, Any] = field(default_factory=dict)
+
+
+def save(model: Model, path: Path, *, overwrite: bool) -> None:
+    check_destination(path, overwrite=overwrite)
+    try:
+        with atomic_folder(path, replace=overwrite) as draft, quiet_transformers():
+            _write(model, draft)
+    except (OSError, SafetensorError) as error:
+        raise DemonerError(f"cannot write {path}: {first_line(error)}") from None
+
+
+def _write(model: Model, folder: Path) -> None:
+    network, demos = model.predictor.network, model.predictor.demos
+    network.encoder.model.save_pretrained(folder)
+    model.tokenizer.save_pretrained(folder)
+    own = {name: item for name, item in network.state_dict().items() if not name.startswith("encoder.")}
+    save_file({name: item.cpu().contiguous() for name, item in own.items()}, folder / _HEAD_FILE)
+    if isinstance(strategy := getattr(demos, "strategy", None), Retriever):
+        strategy.similarity.save(folder / _RETRIEVER)
+    description = {
+        "format_version": FORMAT_VERSION,
+        "labels": network.labels,
+        "layout": asdict(network.encoder.layout),
+        "word_style": asdict(model.predictor.word_style),
+        "demonstrations": _describe(demos),
+        "settings": model.settings,
+    }
+    write_json(folder / DESCRIPTION_FILE, description)
+    for name, report in model.reports.items():
+        write_json(folder / f"{name}.json", report)
+    card = model_card(network.labels, model.settings, model.reports["metrics"])
+    (folder / "README.md").write_text(card, "utf-8", "backslashreplace")
+    for weights in folder.rglob("*.safetensors"):
+        shutil.copymode(folder / DESCRIPTION_FILE, weights)  # safetensors makes its files private.
+
+
+def _describe(demos: Demos) -> dict[str, Any]:
+    if isinstance(demos, FixedDemos):
+        parts = [
+            [{"entry": word} if isinstance(word, VocabularyEntry) else word for word in part]
+            for part in demos.parts
+        ]
+        return {"parts": parts}
+    pool = [
+        {"text": item.text, "words": item.offsets, "spans": [asdict(span) for span in item.spans]}
+        for item in demos.pool
+    ]
+    return {"label_words": dict(demos.render.label_words), "pool": pool}
+
+
+def read_description(path: Path) -> dict[str, Any]:
+    if not (path / DESCRIPTION_FILE).is_file():
+        cause = f"it has no {DESCRIPTION_FILE}" if path.is_dir() else "no such folder"
+        raise DemonerError(f"{path} is not a demoner model: {cause}")
+    return read_versioned(path / DESCRIPTION_FILE, FORMAT_VERSION)
+
+
+def read_head(path: Path) -> dict[str, torch.Tensor]:
+    try:
+        return load_file(path / _HEAD_FILE)
+    except (OSError, SafetensorError) as error:
+        raise DemonerError(f"{path / _HEAD_FILE}: cannot be read ({first_line(error)})") from None
+
+
+def load(path: Path, device: torch.device, strategy: Any = None, template: Any = None) -> Model:
+    """`strategy` and `template` are the user's own functions, if the model was trained with any."""
+    description = read_description(path)
+    try:
+        layout = Layout(**description["layout"])
+        word_style = WordStyle(**description["word_style"])
+        vocabulary = Vocabulary(str(path), one_way=layout.one_way)
+        encoder = WordEncoder(load_model(str(path)), layout, vocabulary.subwords.special)
+        network = Network(encoder, vocabulary.subwords, description["labels"])
+        head = read_head(path)
+        for name, part in (("head.", network.head), ("crf.", network.crf)):
+            part.load_state_dict({key: head[name + key] for key in part.state_dict()})
+        demos = _restore(description, network.to(device).eval(), path, strategy, template)
+        settings = description["settings"]
+    except (KeyError, TypeError, AttributeError, RuntimeError) as error:
+        raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
+    files = {name: path / f"{name}.json" for name in _REPORTS}
+    reports = {name: read_json(file) for name, file in files.items() if file.exists()}
+    reports.setdefault("metrics", {"dev": None, "test": None})
+    return Model(Predictor(network, demos, word_style), vocabulary.tokenizer, settings, reports)
+
+
+def _restore(
+    description: dict[str, Any], network: Network, path: Path, strategy: Any, template: Any
+) -> Demos:
+    stored, settings = description["demonstrations"], description["settings"]
+    if "parts" in stored:
+        return FixedDemos(
+            tuple(
+                tuple(w if isinstance(w, str) else VocabularyEntry(w["entry"]) for w in part)
+                for part in stored["parts"]
+            )
+        )
+    strategy, template = strategy_and_template(
+        _own_or_built_in("strategy", settings["strategy"], strategy, STRATEGIES, path),
+        _own_or_built_in("template", settings["template"], template, TEMPLATES, path),
+    )
+    pool = [
+        Sentence(
+            item["text"],
+            tuple((start, end) for start, end in item["words"]),
+            tuple(Span(**span) for span in item["spans"]),
+        )
+        for item in stored["pool"]
+    ]
+    whole_labels = settings["label_tokens"] == "vocabulary"
+    encoder = network.encoder
+    return demos_by_input(
+        strategy,
+        pool,
+        Renderer(template, stored["label_words"], whole_labels, network.subwords, encoder.layout),
+        seed=settings["seed"],
+        retrieval_model=str(path / _RETRIEVER),
+        device=encoder.device,
+    )
+
+
+def _own_or_built_in(kind: str, stored: str, given: Any, built_in: Any, path: Path) -> Any:
+    """A folder's own word is never enough to import code."""
+    if stored in built_in:
+        return stored
+    if given is None:
+        raise DemonerError(
+            f"{path} was trained with its own {kind}, {stored}; a model folder holds no code, "
+            f"so pass it again (--{kind} MODULE:FUNCTION, or {kind}= in Python)"
+        )
+    return given

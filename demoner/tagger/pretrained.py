@@ -1,0 +1,99 @@
+"""Loading encoders and tokenizers from Hugging Face names and folders."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub.errors import HFValidationError
+from safetensors import SafetensorError
+
+from demoner.errors import DemonerError, first_line
+from demoner.reporting import notice
+from demoner.tagger.encoder import WordEncoder, packs_exactly
+from demoner.tagger.subwords import SpecialIds, Subwords
+from demoner.tagger.windows import Layout
+
+_MAX_LENGTH = 512
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide load reports: leaving out a checkpoint's own head is what we mean to do."""
+    logging = transformers.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def load(auto_class: Any, name: str, **options: Any) -> Any:
+    try:
+        with quiet_transformers():
+            return auto_class.from_pretrained(name, trust_remote_code=False, **options)
+    except (OSError, ValueError, ImportError, HFValidationError, SafetensorError) as error:
+        raise DemonerError(
+            f"cannot load the encoder {name!r} from a folder or the Hugging Face Hub: "
+            f"{first_line(error)}"
+        ) from None
+
+
+def load_model(name: str, dropout: float | None = None) -> Any:
+    config = load(transformers.AutoConfig, name)
+    if config.is_encoder_decoder:
+        raise DemonerError(f"{name!r} is an encoder-decoder model; choose an encoder, like BERT")
+    if dropout is not None:
+        rates = [key for key, value in config.to_dict().items() if isinstance(value, float)]
+        config.update({key: dropout for key in rates if "dropout" in key})
+    model = load(transformers.AutoModel, name, config=config, dtype=torch.float32)
+    if "add_pooling_layer" in inspect.signature(type(model)).parameters:
+        model.pooler = None  # Only words are tagged.
+    return model
+
+
+class Vocabulary:
+    """What is known of an encoder before its weights are read."""
+
+    def __init__(self, name: str, *, one_way: bool) -> None:
+        config = load(transformers.AutoConfig, name)
+        self.tokenizer = tokenizer = load(transformers.AutoTokenizer, name)
+        start = _first_set(tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
+        separator = _first_set(tokenizer.sep_token_id, tokenizer.eos_token_id)
+        if start is None or separator is None or not hasattr(tokenizer, "backend_tokenizer"):
+            raise DemonerError(f"{name!r} has no fast tokenizer with start and separator tokens")
+        padding = _first_set(tokenizer.pad_token_id, separator)
+        special = SpecialIds(start, separator, _first_set(tokenizer.unk_token_id, padding), padding)
+        self.subwords = Subwords(tokenizer.backend_tokenizer.to_str(), special)
+        positions = getattr(config, "max_position_embeddings", 0)
+        length = min(_MAX_LENGTH, tokenizer.model_max_length, max(positions, 0) or _MAX_LENGTH)
+        self.layout = Layout(one_way, True, length, length // 4, 0)
+
+
+def fit_encoder(model: Any, vocabulary: Vocabulary) -> WordEncoder:
+    """Settle the layout by trying the encoder on a packed row."""
+    layout, special = vocabulary.layout, vocabulary.subwords.special
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    if isinstance(table, torch.nn.Embedding) and table.padding_idx is not None:
+        first = table.padding_idx + 1  # RoBERTa counts from here.
+        length = min(layout.max_length, table.num_embeddings - first)
+        layout = replace(layout, first_position=first, max_length=length)
+    with quiet_transformers():
+        if not packs_exactly(model, layout, special):
+            notice(
+                f"{model.config.model_type} encoders cannot share demonstrations between "
+                "sentences, so each gets its own copy, with full attention; this is slower"
+            )
+            layout = replace(layout, one_way=False, packed=False)
+    return WordEncoder(model, layout, special)
+
+
+def _first_set(*ids: int | None) -> Any:
+    return next((index for index in ids if index is not None), None)

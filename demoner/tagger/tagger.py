@@ -1,0 +1,72 @@
+"""The public face of a trained model."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
+from demoner.corpus.sentence import Entity, Sentence
+from demoner.errors import DemonerError
+from demoner.scoring import Scores
+from demoner.settings import ReadSettings, validate
+from demoner.tagger import folder
+from demoner.workers import Workers
+
+
+class Tagger:
+    """A named-entity tagger. Get one from `demoner.train` or `Tagger.from_pretrained`."""
+
+    def __init__(self, model: folder.Model) -> None:
+        self._model = model
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        strategy: Callable[..., Any] | None = None,
+        template: Callable[..., Any] | None = None,
+    ) -> "Tagger":
+        """Load a model folder. Pass your own strategy or template again if it asks for one."""
+        return cls(folder.load(Path(path), Workers().device, strategy, template))
+
+    def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        folder.save(self._model, Path(path), overwrite=overwrite)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._model.predictor.network.labels)
+
+    @property
+    def metrics(self) -> dict[str, Scores | None]:
+        """The scores from training, under `dev` and `test`."""
+        return dict(self._model.reports["metrics"])
+
+    def predict(
+        self, inputs: Iterable[str | Sequence[str]], *, threshold: float = 0.0
+    ) -> list[list[Entity]]:
+        """The entities of each text or list of words, with a score of at least `threshold`."""
+        if isinstance(inputs, str):
+            raise DemonerError("predict takes a list of texts; for one, use predict([text])")
+        if not 0 <= threshold <= 1:
+            raise DemonerError(f"threshold must be from 0 to 1, not {threshold}")
+        predictions = self._model.predictor.predict([_as_record(item) for item in inputs])
+        return [prediction.above(threshold) for prediction in predictions]
+
+    def evaluate(self, test: Any, *, paper_filter: bool = False, **reading: Any) -> Scores:
+        """Score on labelled data: a path, or records in memory."""
+        settings = validate(ReadSettings, reading)
+        records = read_labelled(test, settings, role="test", known_labels=self.labels)
+        records = [records[index] for index in scored_indices(records, "test", paper_filter, 0)]
+        warn_of_unseen_types(records, "test", self.labels)
+        return self._model.predictor.score(records)
+
+
+def _as_record(item: Any) -> Sentence:
+    if isinstance(item, str):
+        return Sentence(item, (), raw=True)
+    if isinstance(item, Sequence) and all(isinstance(word, str) for word in item):
+        return Sentence.from_words([word or " " for word in item])
+    raise DemonerError(f"predict takes strings or lists of words, not {type(item).__name__}")

@@ -1,0 +1,112 @@
+"""A run's data, read and checked before any model is loaded."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from demoner.corpus.documents import split_documents, training_sentences
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
+from demoner.corpus.sentence import Sentence, labels_of
+from demoner.corpus.writers import as_record, json_line
+from demoner.demonstrations.choices import strategy_and_template
+from demoner.demonstrations.label_words import label_words
+from demoner.demonstrations.mentions import top_mentions
+from demoner.errors import DemonerError
+from demoner.reporting import notice, plural
+from demoner.settings import DATA_SETTINGS, ReadSettings, Settings
+
+EXAMPLE = Path(__file__).parent.parent / "example"
+
+
+@dataclass(frozen=True)
+class Data:
+    train: list[Sentence]
+    dev: list[Sentence]
+    test: list[Sentence]
+    demos: list[Sentence]
+    labels: list[str]
+
+    def identity(self, settings: Settings) -> dict[str, Any]:
+        """All that decides the weights and the choices on the way to them."""
+        free = ("output", "overwrite", "resume", "threads", "test_limit", *DATA_SETTINGS)
+        kept = {name: value for name, value in settings.stored().items() if name not in free}
+        parts = {"training": self.train, "dev": self.dev, "demonstration": self.demos}
+        return kept | {f"the {name} data": _digest(part) for name, part in parts.items()}
+
+
+def _digest(sentences: Sequence[Sentence]) -> str:
+    records = [(item.offsets, item.text, as_record(item)["entities"]) for item in sentences]
+    return hashlib.sha256(json_line(records).encode()).hexdigest()
+
+
+def load_data(settings: Settings) -> Data:
+    strategy_and_template(settings.strategy, settings.template)
+    sources = {role: getattr(settings, role) for role in DATA_SETTINGS}
+    reading: ReadSettings = settings
+    if settings.train is None:
+        if settings.dev is not None or settings.test is not None:
+            raise DemonerError("--dev and --test need --train; give no data to use the example")
+        notice("no data given: using the embedded example corpus (model-written, model-labelled)")
+        sources |= {role: EXAMPLE / f"{role}.conll" for role in ("train", "dev", "test")}
+        reading = ReadSettings(label_map=settings.label_map)
+
+    records = read_labelled(sources["train"], reading, role="train")
+    train, labels = training_sentences(records), labels_of(records)
+    if not labels:
+        name = settings.stored()["train"]
+        raise DemonerError(f"{name}: the training data has no entities, so there is nothing to learn")
+    label_words(labels, settings)
+
+    def read(role: str) -> list[Sentence]:
+        if sources[role] is None:
+            return []
+        return read_labelled(sources[role], reading, role=role, known_labels=labels)
+
+    def scored(found: list[Sentence], role: str, limit: int) -> list[Sentence]:
+        if not found:
+            return []
+        warn_of_unseen_types(found, role, labels)
+        return [found[index] for index in scored_indices(found, role, settings.paper_filter, limit)]
+
+    data = Data(
+        train=train,
+        dev=scored(split_documents(read("dev")), "dev", settings.dev_limit),
+        test=scored(read("test"), "test", settings.test_limit),
+        demos=training_sentences(read("demos")),
+        labels=labels,
+    )
+    _check_demos(data, settings)
+    _check_cost(data, settings)
+    return data
+
+
+def _check_demos(data: Data, settings: Settings) -> None:
+    if settings.demos is None:
+        return
+    if settings.strategy == "none":
+        raise DemonerError("--demos has no use with --strategy none")
+    for sentence in data.demos:
+        if unknown := [span.label for span in sentence.spans if span.label not in data.labels]:
+            raise DemonerError(f"{sentence.origin}: the type {unknown[0]} is not in the training data")
+    if not (shown := labels_of(data.demos)):
+        raise DemonerError(f"{settings.stored()['demos']}: the demonstrations have no entities")
+    if unshown := [label for label in data.labels if label not in shown]:
+        notice(f"warning: the demonstrations show no {', '.join(unshown)}")
+
+
+def _check_cost(data: Data, settings: Settings) -> None:
+    if settings.folds and settings.folds > len(data.train):
+        sentences = plural(len(data.train), "training sentence")
+        raise DemonerError(f"{settings.folds} folds cannot be made of {sentences}")
+    if settings.strategy == "search" and settings.search == "exhaustive":
+        count = math.prod(map(len, top_mentions(data.demos or data.train, settings.top_k)))
+        if count > settings.max_combinations:
+            raise DemonerError(
+                f"an exhaustive search would train {count:,} combinations, past the limit of "
+                f"{settings.max_combinations}; use --search fast, or raise --max-combinations"
+            )
+        notice(f"exhaustive search: {plural(count, 'combination')}, with a training for each")

@@ -1,0 +1,101 @@
+"""What the trainings of one run have in common."""
+
+import copy
+from collections.abc import Sequence
+
+import torch
+
+from demoner.corpus.sentence import Sentence
+from demoner.corpus.words import WordStyle
+from demoner.demonstrations.choices import strategy_and_template
+from demoner.demonstrations.label_words import label_words
+from demoner.reporting import notice
+from demoner.settings import Settings
+from demoner.tagger.demos import Demos, Renderer, demo_ids
+from demoner.tagger.encoder import WordEncoder
+from demoner.tagger.network import Network
+from demoner.tagger.prediction import Predictor
+from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model
+from demoner.tagger.windows import DemoIds, Layout
+from demoner.training.checkpoints import Checkpoints
+from demoner.training.data import Data
+from demoner.training.loop import Trainer
+from demoner.training.prototypes import enough_for_prototypes, start_from_prototypes
+from demoner.training.transfer import source_head
+from demoner.workers import Workers
+
+
+def vocabulary_for(settings: Settings) -> Vocabulary:
+    return Vocabulary(settings.source or settings.encoder, one_way=settings.attention == "one-way")
+
+
+def renderer_for(
+    settings: Settings, labels: Sequence[str], vocabulary: Vocabulary, layout: Layout
+) -> Renderer:
+    _, template = strategy_and_template(settings.strategy, settings.template)
+    whole_labels = settings.label_tokens == "vocabulary"
+    return Renderer(template, label_words(labels, settings), whole_labels, vocabulary.subwords, layout)
+
+
+class Job:
+    def __init__(self, settings: Settings, data: Data, workers: Workers, checkpoints: Checkpoints) -> None:
+        self.settings, self.data = settings, data
+        self.workers, self.checkpoints = workers, checkpoints
+        if settings.source and "encoder" in settings.model_fields_set:
+            notice(f"the encoder comes from {settings.source}, so {settings.encoder} is not used")
+        self.vocabulary = vocabulary_for(settings)
+        self._source_head = None
+        if settings.source and settings.transfer == "full":
+            self._source_head = source_head(settings.source, data.labels)
+        encoder = fit_encoder(self._load_model(), self.vocabulary)
+        self._unused, self._layout = [encoder], encoder.layout
+        self.render = renderer_for(settings, data.labels, self.vocabulary, encoder.layout)
+        self.word_style = WordStyle.learn(data.train)
+
+    def alone(self) -> "Job":
+        """The same job on this process only, even inside a distributed launch."""
+        job = copy.copy(self)
+        job.workers = Workers(together=False)
+        return job
+
+    def trainer(self, sentences: Sequence[Sentence], demos: Sequence[DemoIds], stage: str) -> Trainer:
+        """A fresh network, ready for its first step or resumed from the stage's checkpoint."""
+        settings, subwords = self.settings, self.vocabulary.subwords
+        if self._unused:
+            encoder = self._unused.pop()
+        else:
+            encoder = WordEncoder(self._load_model(), self._layout, subwords.special)
+        torch.manual_seed(settings.seed)
+        network = Network(encoder, subwords, self.data.labels)
+        network.crf.restart(normal=settings.crf_start == "normal")
+        network.to(self.workers.device)
+        if settings.head_start == "prototypes":
+            chosen = enough_for_prototypes(sentences)
+            start_from_prototypes(network, [sentences[i] for i in chosen], [demos[i] for i in chosen])
+        if self._source_head:
+            self._source_head.copy_into(network)
+        if settings.constrain_crf:
+            network.crf.constrain()
+        return Trainer(network, sentences, settings, self.workers, self.checkpoints, stage)
+
+    def fit(
+        self, sentences: Sequence[Sentence], dev: Sequence[Sentence], demos: Demos, stage: str
+    ) -> Predictor:
+        ids = demo_ids(demos, sentences, self.vocabulary.subwords)
+        return self.finish(self.trainer(sentences, ids, stage), ids, dev, demos)
+
+    def finish(
+        self, trainer: Trainer, ids: Sequence[DemoIds], dev: Sequence[Sentence], demos: Demos
+    ) -> Predictor:
+        """Train to the end of the schedule. `ids` is what `demos` gives each training sentence."""
+        predictor = Predictor(trainer.network, demos, self.word_style)
+        watches_dev = dev and self.settings.keep == "best"
+        trainer.run(
+            lambda _, index: ids[index],
+            dev_f1=(lambda: predictor.score(dev, self.workers)["f1"]) if watches_dev else None,
+        )
+        return predictor
+
+    def _load_model(self) -> torch.nn.Module:
+        torch.manual_seed(self.settings.seed)  # For any weights that the checkpoint lacks.
+        return load_model(self.settings.source or self.settings.encoder, self.settings.dropout)

@@ -1,0 +1,79 @@
+"""One run, from settings to a scored and saved model."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from demoner.corpus.sentence import Sentence
+from demoner.reporting import notice, plural
+from demoner.settings import Settings, resolve
+from demoner.tagger import folder
+from demoner.tagger.demos import choose_demos
+from demoner.tagger.destination import check_destination
+from demoner.tagger.prediction import Predictor
+from demoner.tagger.tagger import Tagger
+from demoner.training.checkpoints import Checkpoints
+from demoner.training.data import Data, load_data
+from demoner.training.folds import cross_validate
+from demoner.training.job import Job
+from demoner.training.search import Trial, fit_by_search
+from demoner.workers import Workers, use_threads
+
+
+def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> Tagger:
+    """Train a tagger. The arguments are `demoner train`'s flags, with underscores.
+
+    Data is a path, or a list of records. Nothing is written unless `output` is given.
+    """
+    resolved = resolve(config, **settings)
+    output = Path(resolved.output) if resolved.output else None
+    return Tagger(run(resolved, load_data(resolved), output))
+
+
+def run(settings: Settings, data: Data, output: Path | None) -> folder.Model:
+    workers = Workers()
+    use_threads(settings.threads)
+    checkpoints = Checkpoints(output)
+    if output:
+        workers.on_first(lambda: check_destination(output, overwrite=settings.overwrite))
+    job = Job(settings, data, workers, checkpoints)
+    workers.on_first(lambda: checkpoints.begin(data.identity(settings), resume=settings.resume))
+    try:
+        model = _train_and_score(job)
+        if output:
+            workers.on_first(lambda: folder.save(model, output, overwrite=settings.overwrite))
+    except BaseException:
+        checkpoints.remove_if_unused()
+        raise
+    workers.on_first(checkpoints.remove)
+    return model
+
+
+def _fit(job: Job, sentences: Sequence[Sentence], stage: str) -> tuple[Predictor, list[Trial]]:
+    data = job.data
+    if job.settings.strategy == "search":
+        return fit_by_search(job, sentences, data.dev, stage)
+    demos = choose_demos(job.settings, data.demos or sentences, job.render, job.workers.device)
+    return job.fit(sentences, data.dev, demos, stage), []
+
+
+def _train_and_score(job: Job) -> folder.Model:
+    settings, data = job.settings, job.data
+    notice(
+        f"training on {plural(len(data.train), 'sentence')} with {plural(len(data.labels), 'type')}"
+        f", on {job.workers.describe()}"
+    )
+    if settings.keep == "best" and not data.dev:
+        notice("no dev data to choose an epoch on: keeping the last")
+    reports: dict[str, Any] = {}
+    if settings.folds:
+        reports["folds"] = cross_validate(job, settings.folds, lambda *part: _fit(job, *part)[0])
+    predictor, trials = _fit(job, data.train, "training")
+    if trials:
+        reports["search"] = trials
+    reports["metrics"] = {
+        role: predictor.score(records, job.workers, f"scoring {role}") if records else None
+        for role, records in (("dev", data.dev), ("test", data.test))
+    }
+    return folder.Model(predictor, job.vocabulary.tokenizer, settings.stored(), reports)

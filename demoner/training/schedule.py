@@ -1,0 +1,47 @@
+"""How long to train, and which sentences each step sees."""
+
+import math
+import random
+from dataclasses import dataclass
+
+from demoner.settings import Settings
+
+
+@dataclass(frozen=True)
+class Schedule:
+    sentences: int
+    batch_size: int
+    epochs: int
+    warmup: float
+    seed: int
+
+    @classmethod
+    def of(cls, sentences: int, settings: Settings) -> "Schedule":
+        """25 sentences get 15 epochs in batches of 5; more data, fewer epochs and larger batches."""
+        scale = sentences / 25
+        batch_size = settings.batch_size or min(32, max(5, round(5 * scale**0.3)))
+        steps_an_epoch = math.ceil(sentences / batch_size)
+        epochs = max(2, round(15 * scale**-0.35), math.ceil(60 / steps_an_epoch))
+        return cls(sentences, batch_size, settings.epochs or epochs, settings.warmup, settings.seed)
+
+    @property
+    def steps_an_epoch(self) -> int:
+        return math.ceil(self.sentences / self.batch_size)
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.steps_an_epoch
+
+    def batch(self, step: int) -> list[int]:
+        """A function of the step alone, so a resumed run and every process agree on it."""
+        epoch, place = divmod(step, self.steps_an_epoch)
+        order = list(range(self.sentences))
+        random.Random(f"{self.seed} order {epoch}").shuffle(order)
+        return order[place * self.batch_size : (place + 1) * self.batch_size]
+
+    def rate_factor(self, step: int) -> float:
+        """A linear rise, then a linear fall towards zero."""
+        rising = int(self.warmup * self.steps)
+        if step < rising:
+            return (step + 1) / (rising + 1)
+        return (self.steps - step) / (self.steps - rising)

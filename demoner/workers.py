@@ -1,0 +1,98 @@
+"""The device, and the processes that accelerate has started."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import psutil
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+
+from demoner.errors import DemonerError
+from demoner.reporting import plural
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_BUCKET_ELEMENTS = 8_000_000
+
+
+class Workers:
+    """The processes that share a job. Each must make the same calls in the same order."""
+
+    def __init__(self, *, together: bool = True) -> None:
+        self._accelerator = accelerator = Accelerator()
+        self.rank: int = accelerator.process_index if together else 0
+        self.count: int = accelerator.num_processes if together else 1
+        # Distributed CPU processes get "cpu:0", which safetensors rejects.
+        on_cpu = accelerator.device.type == "cpu"
+        self.device: torch.device = torch.device("cpu") if on_cpu else accelerator.device
+
+    def describe(self) -> str:
+        is_cpu = self.device.type == "cpu"
+        device = plural(torch.get_num_threads(), "CPU thread") if is_cpu else self.device.type
+        return device if self.count == 1 else f"{self.count} processes, each on {device}"
+
+    def share(self, items: Sequence[Item]) -> Sequence[Item]:
+        return items[self.rank :: self.count]
+
+    def map(
+        self, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+    ) -> list[Result]:
+        """Give each process a share of `items`, and every process all the results in order."""
+        if self.count == 1:
+            return work(items)
+        shares = gather_object([work(self.share(items))])
+        return [shares[index % self.count][index // self.count] for index in range(len(items))]
+
+    def on_first(self, work: Callable[[], Result]) -> Result:
+        """Run `work` on the first process; the others wait, and get its result or its error."""
+        if self.count == 1:
+            return work()
+        outcome: Any = None
+        if self.rank == 0:
+            try:
+                outcome = work()
+            except DemonerError as error:
+                outcome = error
+        outcome = gather_object([outcome])[0]
+        if isinstance(outcome, DemonerError):
+            raise outcome
+        return outcome
+
+    def sum_gradients(self, parameters: Sequence[torch.nn.Parameter]) -> None:
+        """Add up the gradients. A process that had no sentences contributes zeros."""
+        if self.count == 1:
+            return
+        bucket: list[torch.Tensor] = []
+        for parameter in parameters:
+            if parameter.grad is None:
+                parameter.grad = torch.zeros_like(parameter)
+            bucket.append(parameter.grad.view(-1))
+            sizes = [gradient.numel() for gradient in bucket]
+            if sum(sizes) >= _BUCKET_ELEMENTS or parameter is parameters[-1]:
+                summed = self._accelerator.reduce(torch.cat(bucket), "sum")
+                for gradient, total in zip(bucket, summed.split(sizes), strict=True):
+                    gradient.copy_(total)
+                bucket = []
+
+    def autocast_dtype(self, precision: str) -> torch.dtype | None:
+        """The encoder's reduced precision in training, or None for fp32."""
+        if precision == "auto":
+            precision = self._accelerator.mixed_precision
+        if precision == "no" and self.device.type == "cuda":
+            precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
+        return {"bf16": torch.bfloat16, "fp16": torch.float16}.get(precision)
+
+
+def use_threads(threads: int | None) -> None:
+    """Set the thread count. `accelerate launch` alone would leave each process one thread."""
+    launched = "ACCELERATE_MIXED_PRECISION" in os.environ
+    if threads is None and launched and os.environ.get("OMP_NUM_THREADS") == "1":
+        cores = psutil.cpu_count(logical=False) or 1
+        if hasattr(os, "sched_getaffinity"):
+            cores = min(cores, len(os.sched_getaffinity(0)))
+        threads = max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    if threads is not None:
+        torch.set_num_threads(threads)
