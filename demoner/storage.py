@@ -1,7 +1,6 @@
 """Atomic, versioned writes: a reader sees the old content or the new, never a part."""
 
 import json
-import os
 import shutil
 import tempfile
 import uuid
@@ -38,7 +37,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     draft = _hidden_sibling(path, "partial")
     try:
         yield draft
-        os.replace(draft, path)
+        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from demoner.errors import DemonerError
 from demoner.settings import DATA_SETTINGS, ReadSettings, Settings, choices_of, validate
 from demoner.storage import check_writable
+from demoner.tagger.location import read_description
 
 if TYPE_CHECKING:
     from demoner.tagger.folder import Model
@@ -56,7 +57,9 @@ def probability(text: str) -> float:
 def page(text: str) -> Path:
     """A path for an HTML page. It replaces only an earlier page, never a data file."""
     path = Path(text)
-    if path.is_dir() or (path.is_file() and path.stat().st_size and "htm" not in path.suffix.lower()):
+    if path.is_dir() or (
+        path.is_file() and path.stat().st_size and "htm" not in path.suffix.lower()
+    ):
         raise argparse.ArgumentTypeError(f"{text} exists and is not an HTML page")
     try:
         check_writable(path)
@@ -78,6 +81,8 @@ def add_threshold(parser: argparse.ArgumentParser) -> None:
 
 
 def load_model(options: argparse.Namespace) -> tuple["Model", "Workers"]:
+    read_description(Path(options.model))  # A wrong path is reported before torch is imported.
+
     from demoner.tagger import folder
     from demoner.workers import Workers, use_threads
 

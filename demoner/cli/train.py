@@ -7,7 +7,7 @@ from demoner.cli.options import add_reading, add_settings, given
 from demoner.display.tables import print_scores, print_trials
 from demoner.reporting import is_first_process
 from demoner.settings import ReadSettings, Settings, resolve
-from demoner.tagger.destination import RUNS, check_destination, fresh_destination
+from demoner.tagger.location import RUNS, check_destination, fresh_destination
 from demoner.training.data import load_data
 
 

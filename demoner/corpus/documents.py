@@ -51,7 +51,9 @@ def _part(record: Sentence, first: int, last: int) -> tuple[int, Sentence]:
         record,
         text=record.text[start:end],
         offsets=tuple((left - start, right - start) for left, right in record.offsets[first:last]),
-        spans=tuple(Span(s.start - first, s.end - first, s.label) for s in record.spans[lower:upper]),
+        spans=tuple(
+            Span(s.start - first, s.end - first, s.label) for s in record.spans[lower:upper]
+        ),
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from demoner.corpus.sentence import Span
@@ -19,6 +20,7 @@ def has_prefix(tag: str) -> bool:
     return _PREFIXED.fullmatch(tag) is not None
 
 
+@lru_cache(maxsize=4096)
 def split_tag(tag: str) -> tuple[str, str]:
     """The role (B, I, E, S or O) and the type. A bare type continues, as I- does."""
     if tag == OUTSIDE:

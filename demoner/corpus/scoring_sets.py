@@ -9,9 +9,13 @@ from demoner.errors import DemonerError
 from demoner.reporting import notice, plural
 
 
-def scored_indices(records: Sequence[Sentence], role: str, paper_filter: bool, limit: int) -> list[int]:
+def scored_indices(
+    records: Sequence[Sentence], role: str, paper_filter: bool, limit: int
+) -> list[int]:
     """The filter comes first, and the sample is the same for every run."""
-    kept = [i for i, record in enumerate(records) if not paper_filter or passes_paper_filter(record)]
+    kept = [
+        i for i, record in enumerate(records) if not paper_filter or passes_paper_filter(record)
+    ]
     if not kept:
         raise DemonerError(f"the paper's filter leaves none of the {role} sentences")
     if paper_filter:

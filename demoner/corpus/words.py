@@ -100,7 +100,8 @@ def _evidence(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
 
 @lru_cache
 def _pattern(style: WordStyle) -> "regex.Pattern[str]":
-    grapheme = r"(?!\s)\X"
+    # Python counts four separator controls as spaces, and no word may hold or be one.
+    grapheme = r"(?![\s\x1c-\x1f])(?:\X(?<!\s)|\S)"
     if style.by_character:
         return regex.compile(grapheme)
     character = rf"(?:[[\p{{L}}\p{{N}}]--[{UNSPACED}]][\p{{M}}\u00ad\u200c\u200d]*)"

@@ -1,17 +1,21 @@
-"""Sentences as JSON Lines, CoNLL columns, and tasks for annotation tools."""
+"""Sentences as JSON Lines, CoNLL columns, CSV, and tasks for annotation tools."""
 
+import csv
+import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from demoner.corpus.documents import sentences_of
 from demoner.corpus.schemes import Scheme, tags_from_spans
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.errors import DemonerError
+from demoner.reporting import printable
 
 # JSON allows these bare, but they steer terminals, break lines or cannot be encoded.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*[=+@-]")
 _BREAKS_COLUMNS = re.compile("[\t\r\n\x00]")
 
 
@@ -55,6 +59,17 @@ def as_label_studio(sentence: Sentence, entities: Sequence[Entity]) -> dict[str,
         "data": {**sentence.extra, "text": sentence.text},
         "predictions": [{"model_version": "demoner", "result": results}],
     }
+
+
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    output = io.StringIO()
+    for row in rows:
+        cells = [printable(cell) if isinstance(cell, str) else cell for cell in row]
+        csv.writer(output, lineterminator="\n").writerow(
+            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells
+        )
+    return output.getvalue()
 
 
 def as_conll(record: Sentence, scheme: Scheme = "iob2") -> str:

@@ -1,9 +1,9 @@
 """Strategies and templates by name, and users' own."""
 
 import importlib
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from demoner.corpus.sentence import Sentence
@@ -36,8 +36,8 @@ def _name_or_function(kind: str, value: Any, known: Iterable[str]) -> Choice:
     module, colon, attribute = str(value).partition(":")
     if not (colon and module and attribute):
         raise unknown_name(kind, value, names)
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # The `demoner` command does not look there by itself.
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # The `demoner` command does not look there by itself.
     try:
         function = getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError, TypeError) as error:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from demoner.corpus.checks import identity
 from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Demonstration
 from demoner.errors import DemonerError, first_line
@@ -127,8 +128,10 @@ class Retriever:
         self._vectors = self.similarity.embed([sentence.text for sentence in pool])
         self._copies: dict[str, list[int]] = {}
         for index, sentence in enumerate(pool):
-            self._copies.setdefault(_identity(sentence), []).append(index)
-        self._by_text = {item.text: vector for item, vector in zip(pool, self._vectors, strict=True)}
+            self._copies.setdefault(identity(sentence), []).append(index)
+        self._by_text = {
+            item.text: vector for item, vector in zip(pool, self._vectors, strict=True)
+        }
 
     def scores(self, sentences: Sequence[Sentence]) -> torch.Tensor:
         """Similarities of shape (sentences, pool)."""
@@ -143,11 +146,7 @@ class Retriever:
             batch = sentences[start : start + _INPUTS_AT_ONCE]
             for sentence, row in zip(batch, self.scores(batch).cpu().clone(), strict=True):
                 # Its own copy would show a sentence its answer.
-                row[self._copies.get(_identity(sentence), [])] = -torch.inf
+                row[self._copies.get(identity(sentence), [])] = -torch.inf
                 best = int(row.argmax())
                 chosen.append((Demonstration(self._pool[best]),) if row[best].isfinite() else ())
         return chosen
-
-
-def _identity(sentence: Sentence) -> str:
-    return "".join(sentence.text.split()).casefold()

@@ -11,7 +11,9 @@ from rich.text import Text
 from demoner.reporting import plural, printable
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+def print_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
+) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
         justify = "left" if index < text_columns else "right"

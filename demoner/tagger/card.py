@@ -28,7 +28,9 @@ tagger.predict(["Ada joined Acme."])
 _WEIGHTS = "Like any trained weights, these may reveal something of the training data."
 
 
-def model_card(labels: Sequence[str], settings: Mapping[str, Any], metrics: Mapping[str, Any]) -> str:
+def model_card(
+    labels: Sequence[str], settings: Mapping[str, Any], metrics: Mapping[str, Any]
+) -> str:
     if settings["strategy"] in ("none", "noise"):
         warning = f"This folder holds no training sentences. {_WEIGHTS}"
     elif settings["demos"] is not None:

@@ -53,7 +53,9 @@ class WordEncoder(torch.nn.Module):
         ).last_hidden_state[0]
 
     def _padded_rows(self, windows: Sequence[Window]) -> torch.Tensor:
-        rows = [torch.tensor(item.ids + with_separators(item.demo, self.special)) for item in windows]
+        rows = [
+            torch.tensor(item.ids + with_separators(item.demo, self.special)) for item in windows
+        ]
         pad = torch.nn.utils.rnn.pad_sequence
         states = self.model(
             input_ids=pad(rows, True, self.special.padding).to(self.device),

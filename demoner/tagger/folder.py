@@ -16,17 +16,21 @@ from demoner.demonstrations.record import VocabularyEntry
 from demoner.demonstrations.retrieval import Retriever
 from demoner.demonstrations.templates import TEMPLATES
 from demoner.errors import DemonerError, first_line
-from demoner.storage import atomic_folder, read_json, read_versioned, write_json
+from demoner.storage import atomic_folder, read_json, write_json
 from demoner.tagger.card import model_card
 from demoner.tagger.demos import Demos, FixedDemos, Renderer, demos_by_input
-from demoner.tagger.destination import DESCRIPTION_FILE, check_destination
 from demoner.tagger.encoder import WordEncoder
+from demoner.tagger.location import (
+    DESCRIPTION_FILE,
+    FORMAT_VERSION,
+    check_destination,
+    read_description,
+)
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, load_model, quiet_transformers
 from demoner.tagger.windows import Layout
 
-FORMAT_VERSION = 1
 _HEAD_FILE = "head.safetensors"
 _RETRIEVER = "retriever"
 _REPORTS = ("metrics", "search", "folds")
@@ -55,7 +59,9 @@ def _write(model: Model, folder: Path) -> None:
     network, demos = model.predictor.network, model.predictor.demos
     network.encoder.model.save_pretrained(folder)
     model.tokenizer.save_pretrained(folder)
-    own = {name: item for name, item in network.state_dict().items() if not name.startswith("encoder.")}
+    own = {
+        name: item for name, item in network.state_dict().items() if not name.startswith("encoder.")
+    }
     save_file({name: item.cpu().contiguous() for name, item in own.items()}, folder / _HEAD_FILE)
     if isinstance(strategy := getattr(demos, "strategy", None), Retriever):
         strategy.similarity.save(folder / _RETRIEVER)
@@ -88,13 +94,6 @@ def _describe(demos: Demos) -> dict[str, Any]:
         for item in demos.pool
     ]
     return {"label_words": dict(demos.render.label_words), "pool": pool}
-
-
-def read_description(path: Path) -> dict[str, Any]:
-    if not (path / DESCRIPTION_FILE).is_file():
-        cause = f"it has no {DESCRIPTION_FILE}" if path.is_dir() else "no such folder"
-        raise DemonerError(f"{path} is not a demoner model: {cause}")
-    return read_versioned(path / DESCRIPTION_FILE, FORMAT_VERSION)
 
 
 def read_head(path: Path) -> dict[str, torch.Tensor]:

@@ -78,7 +78,7 @@ class Checkpoints:
         return torch.load(path, map_location="cpu", weights_only=True)
 
     def remembered(self, stage: str, compute: Callable[[], Any], *, write: bool) -> Any:
-        """`compute`'s JSON result, from disk if it has run before. It replaces the stage's state."""
+        """`compute`'s JSON result, from disk if it ran before. It replaces the stage's state."""
         if self._folder is None:
             return compute()
         if (path := self._folder / f"{stage}.json").exists():

@@ -58,7 +58,9 @@ def load_data(settings: Settings) -> Data:
     train, labels = training_sentences(records), labels_of(records)
     if not labels:
         name = settings.stored()["train"]
-        raise DemonerError(f"{name}: the training data has no entities, so there is nothing to learn")
+        raise DemonerError(
+            f"{name}: the training data has no entities, so there is nothing to learn"
+        )
     label_words(labels, settings)
 
     def read(role: str) -> list[Sentence]:
@@ -91,7 +93,9 @@ def _check_demos(data: Data, settings: Settings) -> None:
         raise DemonerError("--demos has no use with --strategy none")
     for sentence in data.demos:
         if unknown := [span.label for span in sentence.spans if span.label not in data.labels]:
-            raise DemonerError(f"{sentence.origin}: the type {unknown[0]} is not in the training data")
+            raise DemonerError(
+                f"{sentence.origin}: the type {unknown[0]} is not in the training data"
+            )
     if not (shown := labels_of(data.demos)):
         raise DemonerError(f"{settings.stored()['demos']}: the demonstrations have no entities")
     if unshown := [label for label in data.labels if label not in shown]:

@@ -34,11 +34,15 @@ def renderer_for(
 ) -> Renderer:
     _, template = strategy_and_template(settings.strategy, settings.template)
     whole_labels = settings.label_tokens == "vocabulary"
-    return Renderer(template, label_words(labels, settings), whole_labels, vocabulary.subwords, layout)
+    return Renderer(
+        template, label_words(labels, settings), whole_labels, vocabulary.subwords, layout
+    )
 
 
 class Job:
-    def __init__(self, settings: Settings, data: Data, workers: Workers, checkpoints: Checkpoints) -> None:
+    def __init__(
+        self, settings: Settings, data: Data, workers: Workers, checkpoints: Checkpoints
+    ) -> None:
         self.settings, self.data = settings, data
         self.workers, self.checkpoints = workers, checkpoints
         if settings.source and "encoder" in settings.model_fields_set:
@@ -58,7 +62,9 @@ class Job:
         job.workers = Workers(together=False)
         return job
 
-    def trainer(self, sentences: Sequence[Sentence], demos: Sequence[DemoIds], stage: str) -> Trainer:
+    def trainer(
+        self, sentences: Sequence[Sentence], demos: Sequence[DemoIds], stage: str
+    ) -> Trainer:
         """A fresh network, ready for its first step or resumed from the stage's checkpoint."""
         settings, subwords = self.settings, self.vocabulary.subwords
         if self._unused:
@@ -71,7 +77,9 @@ class Job:
         network.to(self.workers.device)
         if settings.head_start == "prototypes":
             chosen = enough_for_prototypes(sentences)
-            start_from_prototypes(network, [sentences[i] for i in chosen], [demos[i] for i in chosen])
+            start_from_prototypes(
+                network, [sentences[i] for i in chosen], [demos[i] for i in chosen]
+            )
         if self._source_head:
             self._source_head.copy_into(network)
         if settings.constrain_crf:

@@ -1,34 +1,22 @@
 """One run, from settings to a scored and saved model."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from demoner.corpus.sentence import Sentence
 from demoner.reporting import notice, plural
-from demoner.settings import Settings, resolve
+from demoner.settings import Settings
 from demoner.tagger import folder
 from demoner.tagger.demos import choose_demos
-from demoner.tagger.destination import check_destination
+from demoner.tagger.location import check_destination
 from demoner.tagger.prediction import Predictor
-from demoner.tagger.tagger import Tagger
 from demoner.training.checkpoints import Checkpoints
-from demoner.training.data import Data, load_data
+from demoner.training.data import Data
 from demoner.training.folds import cross_validate
 from demoner.training.job import Job
 from demoner.training.search import Trial, fit_by_search
 from demoner.workers import Workers, use_threads
-
-
-def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> Tagger:
-    """Train a tagger. The arguments are `demoner train`'s flags, with underscores.
-
-    Data is a path, or a list of records. Nothing is written unless `output` is given.
-    """
-    resolved = resolve(config, **settings)
-    output = Path(resolved.output) if resolved.output else None
-    return Tagger(run(resolved, load_data(resolved), output))
 
 
 def run(settings: Settings, data: Data, output: Path | None) -> folder.Model:

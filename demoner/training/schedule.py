@@ -3,8 +3,16 @@
 import math
 import random
 from dataclasses import dataclass
+from functools import lru_cache
 
 from demoner.settings import Settings
+
+
+@lru_cache(maxsize=1)
+def _shuffled(size: int, seed: str) -> list[int]:
+    order = list(range(size))
+    random.Random(seed).shuffle(order)
+    return order
 
 
 @dataclass(frozen=True)
@@ -17,7 +25,7 @@ class Schedule:
 
     @classmethod
     def of(cls, sentences: int, settings: Settings) -> "Schedule":
-        """25 sentences get 15 epochs in batches of 5; more data, fewer epochs and larger batches."""
+        """25 sentences get 15 epochs in batches of 5; more get fewer epochs, in larger ones."""
         scale = sentences / 25
         batch_size = settings.batch_size or min(32, max(5, round(5 * scale**0.3)))
         steps_an_epoch = math.ceil(sentences / batch_size)
@@ -35,8 +43,7 @@ class Schedule:
     def batch(self, step: int) -> list[int]:
         """A function of the step alone, so a resumed run and every process agree on it."""
         epoch, place = divmod(step, self.steps_an_epoch)
-        order = list(range(self.sentences))
-        random.Random(f"{self.seed} order {epoch}").shuffle(order)
+        order = _shuffled(self.sentences, f"{self.seed} order {epoch}")
         return order[place * self.batch_size : (place + 1) * self.batch_size]
 
     def rate_factor(self, step: int) -> float:

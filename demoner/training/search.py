@@ -104,7 +104,9 @@ class _Search:
         )
         self.scores = dict(zip(combinations, scores, strict=True))
 
-    def _try(self, combination: Combination, measure: Callable[[Combination], float], job: Job) -> float:
+    def _try(
+        self, combination: Combination, measure: Callable[[Combination], float], job: Job
+    ) -> float:
         f1 = job.checkpoints.remembered(
             self._stage_of(combination), lambda: measure(combination), write=job.workers.rank == 0
         )

@@ -12,7 +12,7 @@ from demoner.corpus.schemes import iobes_tags, split_tag
 from demoner.errors import DemonerError
 from demoner.reporting import notice
 from demoner.tagger import folder
-from demoner.tagger.destination import DESCRIPTION_FILE
+from demoner.tagger.location import DESCRIPTION_FILE, read_description
 from demoner.tagger.network import Network
 from demoner.tagger.pretrained import load
 
@@ -41,8 +41,10 @@ class SourceHead:
 
 def _read(source: str) -> tuple[list[str], dict[str, torch.Tensor]]:
     if (Path(source) / DESCRIPTION_FILE).is_file():
-        return iobes_tags(folder.read_description(Path(source))["labels"]), folder.read_head(Path(source))
-    model, report = load(transformers.AutoModelForTokenClassification, source, output_loading_info=True)
+        return iobes_tags(read_description(Path(source))["labels"]), folder.read_head(Path(source))
+    model, report = load(
+        transformers.AutoModelForTokenClassification, source, output_loading_info=True
+    )
     head = getattr(model, "classifier", None)
     is_trained = not any(key.startswith("classifier") for key in report["missing_keys"])
     if not (is_trained and isinstance(head, torch.nn.Linear)):

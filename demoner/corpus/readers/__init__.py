@@ -14,7 +14,11 @@ from demoner.settings import ReadSettings
 
 
 def _begin(source: Any, settings: ReadSettings, role: str | None, labelled: bool) -> Reading:
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {role or 'given'} data"
+    name = (
+        os.fspath(source)
+        if isinstance(source, str | os.PathLike)
+        else f"the {role or 'given'} data"
+    )
     names = [str(name) for name in settings.label_names] if settings.label_names else None
     return Reading("standard input" if name == "-" else name, settings, labelled, names)
 

@@ -60,7 +60,9 @@ def marked(
     start, end = int(float(start)), int(float(end))
     if by_word:
         if words is None or not 0 <= start <= end < len(words):
-            cause = f"words {start} to {end} (inclusive) are not among the {len(words or ())} tokens"
+            cause = (
+                f"words {start} to {end} (inclusive) are not among the {len(words or ())} tokens"
+            )
             raise reading.error(place, cause)
         start, end = words[start][0], words[end][1]
     return [Marked(start, end, name, mention, place) for name in labels]

@@ -27,7 +27,9 @@ def read_brat(path: Path, reading: Reading) -> Sentence:
         if not line.strip() or line[0] in "REAMN#*":
             continue
         if not (match := SPAN_LINE.match(line.strip(" "))):
-            raise reading.error(place, f"{quoted(line)} is not a span like 'T1<tab>PER 0 3<tab>Ada'")
+            raise reading.error(
+                place, f"{quoted(line)} is not a span like 'T1<tab>PER 0 3<tab>Ada'"
+            )
         pieces = [piece.split() for piece in match[2].split(";")]
         if len(pieces) > 1:
             reading.count("discontinuous entities kept as their pieces", place)

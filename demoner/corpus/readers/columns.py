@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from demoner.corpus.readers import fields
 from demoner.corpus.readers.context import Reading, quoted
 from demoner.corpus.readers.encoding import split_lines
-from demoner.corpus.readers.layout import Columns, find_columns
+from demoner.corpus.readers.layout import Columns, find_columns, tag_columns
 from demoner.corpus.readers.tags import (
     is_integer,
     is_tag,
@@ -17,17 +17,17 @@ from demoner.corpus.readers.tags import (
     tidy,
     uses_prefixes,
 )
-from demoner.corpus.schemes import spans_from_tags
+from demoner.corpus.schemes import has_prefix, spans_from_tags
 from demoner.corpus.sentence import Sentence
 
 _COMMENT = re.compile(r"#(?:$|\s|#|[\w.]+ ?[=:])")
+_SPACES = re.compile("[ \t]+")
 _COLUMN_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 _SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """A row with no cells ends a sentence."""
 
     line: int
@@ -61,7 +61,7 @@ def column_rows(text: str) -> tuple[list[Row], list[str]]:
             if tabbed and "\t" in line.rstrip(" \t"):
                 cells = [cell.strip(" ") for cell in line.rstrip(" \t").split("\t")]
             else:
-                cells = re.split("[ \t]+", line.strip(" \t"))
+                cells = _SPACES.split(line.strip(" \t"))
                 cells = ["", *cells] if line[0] in " \t" and len(cells) == 1 else cells
             if unquote and '"' in line:
                 cells = [_unquoted(cell) for cell in cells]
@@ -85,6 +85,23 @@ def usual_rows(rows: Sequence[Row]) -> list[Row]:
     widths = Counter(len(row.cells) for row in filled)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     return [row for row in filled if len(row.cells) == width]
+
+
+def looks_like_columns(text: str) -> bool:
+    """Whether a text to tag is a table of words, and not prose."""
+    rows, header = column_rows(text)
+    usual = [row.cells for row in usual_rows(rows)]
+    filled = sum(bool(row.cells) and not row.may_be_comment for row in rows)
+    if not usual or len(usual[0]) < 2 or len(usual) < 0.9 * filled:
+        return False
+    if header or (len(usual[0]) == 10 and usual[0][0].startswith("1") and "\t" in text):
+        return True  # Named columns, or CoNLL-U's ten.
+    for column in tag_columns(usual, len(usual[0])):
+        cells = [row[column] for row in usual]
+        prefixed = sum(map(has_prefix, cells))
+        if prefixed == len(cells) > 1 or ("O" in cells and (prefixed or column > 0)):
+            return True
+    return False
 
 
 def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> list[Sentence]:
@@ -131,7 +148,7 @@ def _word_rows(
         if cells and len(cells) < needed:
             raise reading.error(
                 row.place,
-                f"{quoted(' '.join(cells))} has no tag, or no word (other lines have {width} columns)",
+                f"{quoted(' '.join(cells))} has no tag or no word; others have {width} columns",
             )
         # A further cell shifts the others, unless it is a note after a tag that stands right.
         if len(cells) > width and not (

@@ -97,7 +97,9 @@ def _parsed(cell: str, place: str, reading: Reading) -> Any:
 
 def _is_list(cell: str) -> bool:
     cell = cell.strip()
-    return cell.endswith("]") and re.match(r"""\[\s*(?:['"\[({\]]|-?\d+[\s,\]])""", cell) is not None
+    return (
+        cell.endswith("]") and re.match(r"""\[\s*(?:['"\[({\]]|-?\d+[\s,\]])""", cell) is not None
+    )
 
 
 def _holds_sentences(rows: Sequence[Row], header: Sequence[str], reading: Reading) -> bool:
@@ -114,7 +116,9 @@ def _records(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterat
     texts = fields.matching(header, fields.TEXT)
     tag_names = fields.matching(header, fields.TAGS)
     tag_names += [str(name) for name in (reading.settings.columns or [])[1:2] if name in header]
-    list_counts = Counter(n for r in rows for n, c in zip(header, r.cells, strict=False) if _is_list(c))
+    list_counts = Counter(
+        n for r in rows for n, c in zip(header, r.cells, strict=False) if _is_list(c)
+    )
     lists = {name for name in header if list_counts[name] > (len(rows) / 2 if name in texts else 0)}
     for row in rows:
         if any(cell.strip() for cell in row.cells[len(header) :]):

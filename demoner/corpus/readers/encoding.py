@@ -41,7 +41,10 @@ def _encoding_of(head: bytes, reading: Reading) -> str:
         if head.startswith(mark):
             return encoding
     for encoding, start in (("utf-16-le", 1), ("utf-16-be", 0)):
-        if head[start::2].count(0) > len(head) / 4 and head[1 - start :: 2].count(0) < len(head) / 50:
+        if (
+            head[start::2].count(0) > len(head) / 4
+            and head[1 - start :: 2].count(0) < len(head) / 50
+        ):
             return encoding
     if b"\0" in head:
         line = head.count(b"\n", 0, head.index(0)) + 1

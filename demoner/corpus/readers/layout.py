@@ -9,7 +9,7 @@ from itertools import pairwise
 from demoner.corpus.readers import fields
 from demoner.corpus.readers.context import Reading
 from demoner.corpus.readers.tags import is_integer, is_tag, tidy
-from demoner.corpus.schemes import OUTSIDE, has_prefix, split_tag
+from demoner.corpus.schemes import OUTSIDE, split_tag
 
 Cells = Sequence[str]
 
@@ -39,6 +39,10 @@ def _counts(rows: Sequence[Cells], column: int) -> Counter[str]:
     return Counter(row[column].strip() for row in rows if column < len(row))
 
 
+def _has_keyed_tags(rows: Sequence[Cells], column: int) -> bool:
+    return any(map(_KEYED_TAG.search, _counts(rows, column)))
+
+
 def _is_word_id(rows: Sequence[Cells], column: int) -> bool:
     cells = [row[column].strip() for row in rows]
     if not all(map(_WORD_ID.fullmatch, cells)):
@@ -60,12 +64,15 @@ def tag_columns(rows: Sequence[Cells], width: int) -> list[int]:
     found, chunks, bare = [], [], []
     for column in range(width):
         counts = _counts(rows, column)
-        tags = [tidy(cell) for cell in counts.elements() if cell not in ("_", "-", "0")]
-        types = [split_tag(tag)[1] for tag in tags if has_prefix(tag)]
-        if tags and (types or "O" in counts) and sum(map(is_tag, tags)) >= 0.8 * len(tags):
+        filled = {cell: count for cell, count in counts.items() if cell not in ("_", "-", "0")}
+        tags: Counter[str] = Counter()
+        for cell, count in filled.items():
+            if len(cell) == 1 or not cell[1:2].isalpha():  # Spares most words the tidying.
+                tags[tidy(cell)] += count * is_tag(tidy(cell))
+        types = [split_tag(tag)[1] for tag in tags.elements() if tag != OUTSIDE]
+        if (types or OUTSIDE in counts) and tags.total() >= 0.8 * sum(filled.values()):
             is_chunks = 2 * sum(label in _CHUNKS for label in types) > len(types)
-            if len(tags) >= 0.2 * len(rows) or len(counts) <= len(set(tags)) + 1:
-                (chunks if is_chunks else found).append(column)
+            (chunks if is_chunks else found).append(column)
         elif counts[OUTSIDE] >= max(1, 0.2 * len(rows)):
             bare.append(column)
     return found or bare or chunks
@@ -111,7 +118,7 @@ def find_columns(rows: Sequence[Cells], header: Cells, place: str, reading: Read
     if sentence is None:
         before = [c for c in free if c < word or fields.plain((*header, *[""] * width)[c]) == "id"]
         sentence = next((c for c in reversed(before) if _is_steady(rows, c)), None)
-    keyed = tag is not None and any(_KEYED_TAG.search(row[tag]) for row in rows)
+    keyed = tag is not None and _has_keyed_tags(rows, tag)
     word_id = None if word_id in (word, sentence) else word_id
     return Columns(word, tag, sentence, word_id, keyed, nested, is_named)
 
@@ -121,7 +128,7 @@ def _choose_tags(
 ) -> tuple[int | None, int | None]:
     """The column of tags, and that of nested tags."""
     width = len(rows[0])
-    if width > 1 and any(_KEYED_TAG.search(row[-1]) for row in rows):
+    if width > 1 and _has_keyed_tags(rows, width - 1):
         return width - 1, None
     found = [column for column in tag_columns(rows, width) if column != word and width > 1]
     with_entities = {

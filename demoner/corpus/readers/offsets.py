@@ -117,7 +117,9 @@ def marked_sentence(
 ) -> Sentence:
     """Words are cut where an entity starts or ends inside one."""
     reading.check_size(place, len(text))
-    kept = flatten(list(_trimmed(text, _settle(text, spans, reading), words or (), reading)), reading)
+    kept = flatten(
+        list(_trimmed(text, _settle(text, spans, reading), words or (), reading)), reading
+    )
     edges = sorted({edge for span in kept for edge in (span.start, span.end)})
     offsets: list[Offsets] = []
     for start, end in WordStyle().split(text) if words is None else words:

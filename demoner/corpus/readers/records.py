@@ -38,7 +38,9 @@ def read_record(value: Any, place: str, reading: Reading) -> Sentence | None:
         return value
     if is_pair(value):
         text, rest = value
-        value = {**rest, "text": text} if isinstance(rest, Mapping) else dict(text=text, spans=rest)
+        value = (
+            {**rest, "text": text} if isinstance(rest, Mapping) else {"text": text, "spans": rest}
+        )
     elif isinstance(value, list | tuple) and len(value) == 2 and _is_list_of(value, list, tuple):
         value = {"tokens": value[0], "tags": value[1]}
     elif not reading.labelled and isinstance(value, str):
@@ -52,7 +54,11 @@ def read_record(value: Any, place: str, reading: Reading) -> Sentence | None:
         record = gold_of_task(record, place, reading) or {}
         if not record:
             return None
-    if reading.labelled and "entities" not in record and record.get("answer") in ("reject", "ignore"):
+    if (
+        reading.labelled
+        and "entities" not in record
+        and record.get("answer") in ("reject", "ignore")
+    ):
         reading.count("rejected or ignored records left out", place)
         return None
     sentence = _Record(record, place, reading).sentence()
@@ -134,7 +140,7 @@ class _Record:
         lists = [name for name in known if is_span_list(record[name])]
         filled = [name for name in lists if record[name] or name == "entities"]
         tag_field = self._tag_field(len(words or ()))
-        if not filled and tag_field and record[tag_field]:
+        if not filled and tag_field and (record[tag_field] or tag_field not in lists):
             if words is not None:
                 return self._tagged(text, words, tag_field)
             raise self._fail(f"list of words for the tags in {tag_field!r}")
@@ -149,8 +155,6 @@ class _Record:
             return []
         name = (filled or lists)[0]
         spans = record.pop(name)
-        if words and not spans and name == tag_field and fields.plain(name) not in fields.SPANS:
-            raise self.reading.error(self.place, f"{len(words)} tokens but 0 tags")
         by_word = words is not None and fields.plain(name) == "ner"
         return [s for item in spans for s in marked(item, words, by_word, self.place, self.reading)]
 

@@ -11,12 +11,11 @@ from typing import Any
 
 from demoner.corpus.readers import arrow
 from demoner.corpus.readers.brat import SPAN_LINE, read_brat
-from demoner.corpus.readers.columns import column_rows, read_word_rows, usual_rows
+from demoner.corpus.readers.columns import column_rows, looks_like_columns, read_word_rows
 from demoner.corpus.readers.context import Reading
 from demoner.corpus.readers.csv_files import csv_delimiter, read_csv
 from demoner.corpus.readers.encoding import decode, split_lines
 from demoner.corpus.readers.json_files import json_records, looks_like_json
-from demoner.corpus.readers.layout import tag_columns
 from demoner.corpus.readers.offsets import marked_sentence
 from demoner.corpus.readers.records import read_record
 from demoner.corpus.sentence import Sentence
@@ -100,7 +99,9 @@ def _file(chunks: Iterator[bytes], path: Path, reading: Reading) -> Batches:
     if kind == "text" or (kind == "jsonl" and not reading.labelled):
         line = 1
         for block in chain([first], blocks):
-            yield _text_lines(block, line, reading) if kind == "text" else _json(block, line, reading)
+            yield (
+                _text_lines(block, line, reading) if kind == "text" else _json(block, line, reading)
+            )
             line += block.count("\n")
         return
     text = first + "".join(blocks)
@@ -145,12 +146,7 @@ def _format_of(head: str, reading: Reading) -> tuple[str, str | None]:
         return "csv", delimiter
     if reading.labelled or reading.settings.columns:
         return "conll", None
-    rows, header = column_rows(head)
-    usual = [row.cells for row in usual_rows(rows)]
-    is_table = len(usual) > max(1, sum(bool(r.cells) and not r.may_be_comment for r in rows) / 2)
-    has_tags = is_table and len(usual[0]) > 1 and tag_columns(usual, len(usual[0]))
-    is_conllu = is_table and len(usual[0]) == 10 and usual[0][0].startswith("1") and "\t" in head
-    return "conll" if header or has_tags or is_conllu else "text", None
+    return "conll" if looks_like_columns(head) else "text", None
 
 
 def _is_one_record(line: str) -> bool:

@@ -1,7 +1,9 @@
 """Words and their tags to a sentence."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from demoner.corpus.readers.context import Reading, quoted
@@ -17,6 +19,7 @@ def is_integer(tag: Any) -> bool:
     return _INTEGER.fullmatch(str(tag).strip()) is not None
 
 
+@lru_cache(maxsize=4096)
 def tidy(tag: str) -> str:
     """Without stray spaces, and with its prefix in upper case."""
     tag = tag.strip()
@@ -35,8 +38,9 @@ def is_tag(cell: str) -> bool:
 
 def uses_prefixes(tags: Iterable[str]) -> bool:
     """Whether these are tags like B-PER, not bare types (of which one may be "E-mail")."""
-    kinds = [has_prefix(tag) for tag in map(tidy, tags) if tag != OUTSIDE]
-    return 2 * sum(kinds) >= len(kinds)
+    counts = Counter(map(tidy, tags))
+    prefixed = sum(count for tag, count in counts.items() if has_prefix(tag))
+    return 2 * prefixed >= counts.total() - counts[OUTSIDE]
 
 
 def name_integers(tags: Sequence[Any], places: Sequence[str], reading: Reading) -> list[str]:
@@ -55,7 +59,11 @@ def name_integers(tags: Sequence[Any], places: Sequence[str], reading: Reading) 
 
 
 def tagged_sentence(
-    words: Sequence[str], tags: Sequence[str], places: Sequence[str], prefixed: bool, reading: Reading
+    words: Sequence[str],
+    tags: Sequence[str],
+    places: Sequence[str],
+    prefixed: bool,
+    reading: Reading,
 ) -> Sentence:
     """`places` says where each word stands, for messages."""
     tidied = []

@@ -1,4 +1,4 @@
-"""The public face of a trained model."""
+"""The Python interface: `train` and `Tagger`."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -8,10 +8,12 @@ from typing import Any
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
 from demoner.corpus.sentence import Entity, Sentence
+from demoner.display.notebook import ShownEntities, ShownScores
 from demoner.errors import DemonerError
-from demoner.scoring import Scores
-from demoner.settings import ReadSettings, validate
+from demoner.settings import ReadSettings, resolve, validate
 from demoner.tagger import folder
+from demoner.training.data import load_data
+from demoner.training.run import run
 from demoner.workers import Workers
 
 
@@ -40,7 +42,7 @@ class Tagger:
         return list(self._model.predictor.network.labels)
 
     @property
-    def metrics(self) -> dict[str, Scores | None]:
+    def metrics(self) -> dict[str, Any]:
         """The scores from training, under `dev` and `test`."""
         return dict(self._model.reports["metrics"])
 
@@ -52,16 +54,28 @@ class Tagger:
             raise DemonerError("predict takes a list of texts; for one, use predict([text])")
         if not 0 <= threshold <= 1:
             raise DemonerError(f"threshold must be from 0 to 1, not {threshold}")
-        predictions = self._model.predictor.predict([_as_record(item) for item in inputs])
-        return [prediction.above(threshold) for prediction in predictions]
+        records = [_as_record(item) for item in inputs]
+        predictions = self._model.predictor.predict(records)
+        return ShownEntities([item.above(threshold) for item in predictions], records)
 
-    def evaluate(self, test: Any, *, paper_filter: bool = False, **reading: Any) -> Scores:
+    def evaluate(self, test: Any, *, paper_filter: bool = False, **reading: Any) -> dict[str, Any]:
         """Score on labelled data: a path, or records in memory."""
         settings = validate(ReadSettings, reading)
         records = read_labelled(test, settings, role="test", known_labels=self.labels)
         records = [records[index] for index in scored_indices(records, "test", paper_filter, 0)]
         warn_of_unseen_types(records, "test", self.labels)
-        return self._model.predictor.score(records)
+        predictions = self._model.predictor.predict(records)
+        return ShownScores(records, [item.entities for item in predictions])
+
+
+def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> Tagger:
+    """Train a tagger. The arguments are `demoner train`'s flags, with underscores.
+
+    Data is a path, or a list of records. Nothing is written unless `output` is given.
+    """
+    resolved = resolve(config, **settings)
+    output = Path(resolved.output) if resolved.output else None
+    return Tagger(run(resolved, load_data(resolved), output))
 
 
 def _as_record(item: Any) -> Sentence:

@@ -1,14 +1,26 @@
-"""Where a model may be written."""
+"""Recognising a model folder, and finding where one may be written, without torch."""
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from demoner.errors import DemonerError
-from demoner.storage import check_writable
+from demoner.storage import check_writable, read_versioned
 
+FORMAT_VERSION = 1
 DESCRIPTION_FILE = "demoner.json"
 RUNS = Path("runs")
+
+
+def read_description(path: Path) -> dict[str, Any]:
+    if not (path / DESCRIPTION_FILE).is_file():
+        cause = f"it has no {DESCRIPTION_FILE}" if path.is_dir() else "no such folder"
+        raise DemonerError(f"{path} is not a demoner model: {cause}")
+    description = read_versioned(path / DESCRIPTION_FILE, FORMAT_VERSION)
+    if not isinstance(description.get("labels"), list):
+        raise DemonerError(f"{path}: the model folder is damaged (it lists no labels)")
+    return description
 
 
 def fresh_destination() -> Path:

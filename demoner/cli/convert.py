@@ -1,0 +1,34 @@
+"""Print labelled data as JSON Lines or CoNLL columns."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import get_args
+
+from demoner.cli.options import add_reading, reading
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.schemes import Scheme
+from demoner.corpus.sentence import Sentence
+from demoner.corpus.writers import as_conll, as_record, json_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="labelled data, or - for standard input")
+    parser.add_argument(
+        "--to", choices=("jsonl", "conll"), default="jsonl", help="(default: jsonl)"
+    )
+    parser.add_argument(
+        "--scheme", choices=get_args(Scheme), default="iob2", help="CoNLL's tags (default: iob2)"
+    )
+    add_reading(parser)
+
+
+def print_records(records: Sequence[Sentence], options: argparse.Namespace) -> None:
+    if options.to == "conll":
+        sys.stdout.writelines([as_conll(record, options.scheme) for record in records])
+    else:
+        sys.stdout.writelines(json_line(as_record(record)) + "\n" for record in records)
+
+
+def run(options: argparse.Namespace) -> None:
+    print_records(read_labelled(options.file, reading(options)), options)

@@ -1,0 +1,68 @@
+"""Score a model, or a file of predictions, on labelled data."""
+
+import argparse
+from pathlib import Path
+
+from demoner.cli.options import (
+    add_model_options,
+    add_reading,
+    add_threshold,
+    count,
+    load_model,
+    page,
+    reading,
+)
+from demoner.corpus.matching import matched_entities
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
+from demoner.corpus.sentence import labels_of
+from demoner.corpus.writers import json_line
+from demoner.display.html import evaluation_html, write_page
+from demoner.display.tables import print_scores
+from demoner.errors import DemonerError
+from demoner.reporting import is_first_process
+from demoner.scoring import score
+from demoner.tagger.location import read_description
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--test", required=True, metavar="FILE", help="labelled data")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--model", metavar="DIR", help="a model folder")
+    source.add_argument("--predictions", metavar="FILE", help="the same sentences, as predicted")
+    parser.add_argument(
+        "--paper-filter", action="store_true", help="score only the sentences that the paper scores"
+    )
+    parser.add_argument("--limit", type=count, default=0, metavar="N", help="score a fixed sample")
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON fractions")
+    parser.add_argument("--html", type=page, metavar="FILE", help="write a page of the mistakes")
+    add_threshold(parser)
+    add_model_options(parser)
+    add_reading(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.predictions and options.threshold:
+        raise DemonerError("--threshold needs --model; for a file, give it to predict")
+    labels = read_description(Path(options.model))["labels"] if options.model else []
+    records = read_labelled(options.test, reading(options), role="test", known_labels=labels)
+    indices = scored_indices(records, "test", options.paper_filter, options.limit)
+    scored = [records[index] for index in indices]
+    if options.model:
+        warn_of_unseen_types(scored, "test", labels)
+        model, workers = load_model(options)
+        found = model.predictor.predict(scored, workers, "scoring")
+        predicted = [item.above(options.threshold) for item in found]
+    else:
+        given = read_labelled(options.predictions, known_labels=labels_of(records))
+        everything = matched_entities(records, given, options.predictions)
+        predicted = [everything[index] for index in indices]
+    if not is_first_process():
+        return
+    scores = score([record.entities for record in scored], predicted)
+    if options.json:
+        print(json_line(scores))
+    else:
+        print_scores("Test", scores)
+    if options.html:
+        write_page(options.html, "Evaluation", evaluation_html(scored, predicted, scores))

@@ -1,0 +1,27 @@
+"""Faults in labelled data that cost accuracy or flatter a score."""
+
+from collections.abc import Iterable, Sequence
+
+from demoner.corpus.sentence import Sentence
+
+
+def identity(sentence: Sentence) -> str:
+    """Equal for sentences that differ only in spacing or letter case."""
+    return "".join(sentence.text.split()).casefold()
+
+
+def also_in(
+    sentences: Iterable[Sentence], training: Iterable[Sentence]
+) -> list[tuple[Sentence, Sentence]]:
+    """Each sentence that training holds too, with its copy there."""
+    known = {identity(sentence): sentence for sentence in reversed(list(training))}
+    return [(item, known[identity(item)]) for item in sentences if identity(item) in known]
+
+
+def labelled_two_ways(sentences: Sequence[Sentence]) -> dict[str, dict[str, list[Sentence]]]:
+    """For each mention that has several types, the sentences in which it has each."""
+    uses: dict[str, dict[str, list[Sentence]]] = {}
+    for sentence in sentences:
+        for entity in sentence.entities:
+            uses.setdefault(entity.text, {}).setdefault(entity.label, []).append(sentence)
+    return {mention: types for mention, types in uses.items() if len(types) > 1}
