@@ -1,0 +1,41 @@
+import pytest
+
+from demoner import DemonerError
+from demoner.settings import PAPER_RECIPE, Settings, resolve
+from tests.helpers import ROOT
+
+
+def test_arguments_win_over_the_file_and_the_file_over_the_recipe(write):
+    config = write("recipe: paper\nepochs: 3\nbatch-size: 4\nlearning_rate: 1e-4\n")
+    settings = resolve(config, epochs=2)
+    assert (settings.epochs, settings.batch_size, settings.learning_rate) == (2, 4, 1e-4)
+    assert settings.attention == "full"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("epoch: 3", "data.txt: unknown setting 'epoch' .did you mean 'epochs'"),
+        ("recipe: papr", "did you mean 'paper'"),
+        ("epochs: 0", "epochs cannot be 0"),
+        ("label_words: PER", "NAME=value"),
+        ("a: b\nc: [", "line 2: not valid YAML"),
+    ],
+)
+def test_a_bad_file_is_refused(write, content, message):
+    with pytest.raises(DemonerError, match=message):
+        resolve(write(content))
+
+
+@pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
+def test_every_shipped_configuration_is_valid(config):
+    assert resolve(config).model_fields_set
+
+
+def test_every_difference_between_the_recipes_is_a_setting():
+    assert all(getattr(Settings(), name) != value for name, value in PAPER_RECIPE.items())
+
+
+def test_every_setting_is_in_the_manual():
+    manual = (ROOT / "docs" / "settings.md").read_text("utf-8")
+    assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []

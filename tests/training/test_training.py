@@ -1,0 +1,177 @@
+import json
+import random
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import demoner
+from demoner import DemonerError, Demonstration, Tagger
+from demoner.corpus.readers import read_labelled
+from demoner.settings import resolve
+from demoner.training.folds import assign_folds, f1_interval
+from demoner.training.schedule import Schedule
+from demoner.training.swapping import MentionSwapper
+from tests.helpers import EXAMPLE, FIXTURES, TINY, mentions, same_weights, sentence
+
+TRAIN, DEV = EXAMPLE / "train.conll", EXAMPLE / "dev.conll"
+TWO_TYPES = {"label_map": "ORG=O,MISC=O"}
+
+
+def train(**settings):
+    return demoner.train(**{"train": TRAIN, "encoder": TINY, "epochs": 1, **settings})
+
+
+def report(folder, name):
+    return json.loads((folder / f"{name}.json").read_text())
+
+
+def test_the_tagger_learns(tagger):
+    assert tagger.evaluate(TRAIN)["f1"] > 0.9
+    assert tagger.metrics["test"]["f1"] > 0.5
+
+
+def test_the_same_seed_gives_the_same_weights(tmp_path):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        train(seed=seed, output=tmp_path / name)
+    assert same_weights(tmp_path / "a", tmp_path / "b")
+    assert not same_weights(tmp_path / "a", tmp_path / "c")
+
+
+@pytest.mark.parametrize(("size", "batch", "epochs"), [(10, 5, 30), (25, 5, 15), (14_000, 32, 2)])
+def test_the_schedule_adapts_to_the_data(size, batch, epochs):
+    schedule = Schedule.of(size, resolve())
+    assert (schedule.batch_size, schedule.epochs) == (batch, epochs)
+    seen = [index for step in range(schedule.steps_an_epoch) for index in schedule.batch(step)]
+    assert sorted(seen) == list(range(size))
+
+
+def test_the_papers_schedule_decays_from_the_first_step():
+    schedule = Schedule.of(25, resolve(recipe="paper"))
+    assert [schedule.rate_factor(step) for step in (0, 75, 150)] == [1, 0.5, 0]
+
+
+def test_swapping_keeps_types_and_context():
+    sentences = [sentence("[Ada King|PER] saw [Oslo|LOC] ."), sentence("[Bo|PER] left")]
+    swap = MentionSwapper(sentences, 0.5)
+    swapped = {swap(sentences[0], random.Random(seed)) for seed in range(30)}
+    assert swapped == {sentences[0], sentence("[Bo|PER] saw [Oslo|LOC] .")}
+
+
+@pytest.mark.parametrize("name", ["conll_long_sentence.conll", "conll_invisible_tokens.conll"])
+def test_long_sentences_and_invisible_words_are_learned_in_place(name):
+    data = FIXTURES / "inputs" / name
+    rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2}
+    tagger = train(train=data, template="no-context", epochs=25, swap_mentions=0, dropout=0, **rates)
+    assert tagger.evaluate(data)["f1"] == 1
+
+
+def test_many_types_all_stay_shown(tmp_path, caplog):
+    data = [sentence("word " * 30 + f"[name|KIND{n}] " + "word " * 30) for n in range(18)]
+    train(train=data, output=tmp_path / "model")
+    parts = report(tmp_path / "model", "demoner")["demonstrations"]["parts"]
+    assert [part[-2] for part in parts] == [f"kind{number}" for number in range(18)]
+    assert caplog.text.count("shortened") == 1
+
+
+def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, caplog):
+    scores, heads = iter([0.2, 0.9, 0.1, 0.3, 0.0]), []
+
+    def score(self, *_):
+        heads.append(self.network.head.weight.detach().clone())
+        return {"f1": next(scores), "sentences": 1}
+
+    monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
+    train(dev=DEV, keep="best", epochs=20, patience=2, dev_every=1, output=tmp_path / "model")
+    assert len(heads) == 5  # Four epochs, and the final dev score.
+    assert torch.equal(load_file(tmp_path / "model" / "head.safetensors")["head.weight"], heads[1])
+    assert "kept epoch 2" in caplog.text
+
+
+@pytest.mark.parametrize(("search", "count"), [("fast", 3), ("exhaustive", 4)])
+def test_the_search_reports_its_trials_and_keeps_the_best(search, count, tmp_path):
+    settings = {"top_k": 2, "epochs": 2, "learning_rate": 1e-3, **TWO_TYPES}
+    tagger = train(dev=DEV, strategy="search", search=search, output=tmp_path / "m", **settings)
+    trials = report(tmp_path / "m", "search")
+    assert len({str(trial["mentions"]) for trial in trials}) == len(trials) == count
+    (chosen,) = [trial for trial in trials if trial["chosen"]]
+    assert chosen["f1"] == max(trial["f1"] for trial in trials)
+    parts = report(tmp_path / "m", "demoner")["demonstrations"]["parts"]
+    for part, mention in zip(parts, chosen["mentions"].values(), strict=True):
+        assert f". {mention} is" in " ".join(part)
+    if search == "exhaustive":
+        assert tagger.metrics["dev"]["f1"] == chosen["f1"]
+
+
+def test_with_no_dev_data_the_search_holds_out_and_then_trains_on_all(tmp_path, caplog):
+    tagger = train(train=[sentence("[Ada|PER] left")] * 5, strategy="search", output=tmp_path / "a")
+    train(train=[sentence("[Ada|PER] left")] * 5, output=tmp_path / "b")
+    assert "holds out 1 of the 5" in caplog.text
+    assert tagger.metrics == {"dev": None, "test": None}
+    assert same_weights(tmp_path / "a", tmp_path / "b")
+
+
+def test_one_sentence_is_enough_to_search():
+    assert train(train=[sentence("[Ada|PER] left")], strategy="search").labels == ["PER"]
+
+
+def test_own_demonstrations_keep_training_text_out_of_the_folder(tmp_path):
+    train(demos=[sentence("[Zed|PER] saw [Quill|LOC]")], output=tmp_path / "model")
+    (part,) = report(tmp_path / "model", "demoner")["demonstrations"]["parts"]
+    assert " ".join(part) == "Zed saw Quill Zed is person . Quill is location ."
+    assert "Curie" not in (tmp_path / "model" / "demoner.json").read_text()
+
+
+def shortest(sentence, pool):
+    assert sentence not in pool
+    return [Demonstration(min(pool, key=lambda other: abs(len(other.words) - len(sentence.words))))]
+
+
+def arrows(demo, names):
+    return " ".join(f"{demo.sentence.entity(s).text} -> {names[s.label]}" for s in demo.spans)
+
+
+def test_own_functions_train_and_must_be_passed_again(tmp_path):
+    trained = train(strategy=shortest, template=arrows, output=tmp_path / "model")
+    with pytest.raises(DemonerError, match="its own strategy.*shortest"):
+        Tagger.from_pretrained(tmp_path / "model")
+    loaded = Tagger.from_pretrained(tmp_path / "model", strategy=shortest, template=arrows)
+    assert loaded.predict(["Ada left Oslo."]) == trained.predict(["Ada left Oslo."])
+    with pytest.raises(DemonerError, match="must return"):
+        train(strategy=lambda sentence, pool: pool[:1])
+
+
+def test_cross_validation_scores_each_sentence_once(tmp_path):
+    train(folds=3, output=tmp_path / "model")
+    folds = report(tmp_path / "model", "folds")
+    supports = sum(scores["support"] for scores in folds["per_type"].values())
+    assert (folds["sentences"], supports) == (25, len(sum(mentions(read_labelled(TRAIN)), [])))
+    assert folds["f1_interval"][0] <= folds["f1"] <= folds["f1_interval"][1]
+
+
+def test_copies_share_a_fold_and_intervals_match_the_binomial():
+    sentences = [sentence(f"w{number % 6}") for number in range(12)]
+    folds = assign_folds(sentences, 3, 0)
+    assert folds[:6] == folds[6:] and sorted(folds[:6]) == [0, 0, 1, 1, 2, 2]
+    right, wrong = sentence("[a|X] b").entities, sentence("a [b|X]").entities
+    interval = f1_interval([right] * 100, [right, wrong] * 50, "X")
+    assert interval == pytest.approx([0.402, 0.598], abs=0.015)
+
+
+def test_mixed_precision_keeps_the_weights_in_fp32(tmp_path):
+    train(train=[sentence("[Ada|PER] left")], precision="bf16", output=tmp_path / "model")
+    weights = load_file(tmp_path / "model" / "head.safetensors").values()
+    assert all(item.dtype == torch.float32 and item.isfinite().all() for item in weights)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("precision", ["auto", "fp16", "fp32"])
+def test_a_gpu_trains_a_tagger_that_predicts_alike_on_the_cpu(precision, tmp_path):
+    from demoner.tagger import folder
+
+    rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2}
+    tagger = train(epochs=15, precision=precision, output=tmp_path / "model", **rates)
+    on_gpu = tagger.evaluate(TRAIN)["f1"]
+    on_cpu = folder.load(tmp_path / "model", torch.device("cpu")).predictor
+    assert on_gpu > 0.9
+    assert on_cpu.score(read_labelled(TRAIN))["f1"] == pytest.approx(on_gpu, abs=0.02)
