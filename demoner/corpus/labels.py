@@ -1,5 +1,6 @@
 """One spelling for each entity type."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,8 +10,8 @@ from demoner.corpus.sentence import Sentence, Span
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in letter case or stray spaces."""
-    return "".join(label.split()).casefold()
+    """Equal for labels that differ only in letter case or width, stray spaces or a full stop."""
+    return "".join(unicodedata.normalize("NFKC", label).split()).casefold().rstrip(".")
 
 
 def spellings(labels: Iterable[str], preferred: Sequence[str] = ()) -> dict[str, str]:

@@ -52,6 +52,7 @@ def test_every_shape_gives_its_texts_for_prediction(name):
         "-DOCSTART- O\nAda B-PER\nKing I-PER\nleft O\n-DOCSTART- O\nAcme B-ORG\n",
         "# id 1\tdomain=en\nAda _ _ B-PER\nKing _ _ I-PER\nleft _ _ O\n\n# id 2\nAcme _ _ B-ORG\n",
         "#\tsite\t[2009]\n1\tAda\tB-PER\tO\n2\tKing\tI-PER\tB-LOC\n3\tleft\tO\tO\n\n1\tAcme\tB-ORG\tO",
+        '```json\n// export\n[["Ada King", [[0, 8, "PER"]]], ["Acme", [[0, 4, "ORG"]]]]\n```',
         "word tag\nAda B-PER\nKing I-PER\nleft O\n\nAcme B-ORG\n",
         "Ada,B-PER\nKing,I-PER\nleft,O\n,\nAcme,B-ORG\n",
         "My labels;;\n\nsentence_id;word;tag\n9;Ada;B-PER\n9;King;I-PER\n;;\n9;x;O\n10;Acme;B-ORG\n",
@@ -152,6 +153,12 @@ def test_what_is_changed_is_counted_in_one_summary(name, summary, caplog):
     read_labelled(INPUTS / name)
     assert len(caplog.messages) == 1
     assert summary in caplog.text
+
+
+def test_signs_of_damage_are_reported(write, caplog):
+    read([{"text": "<b>Ada King</b>", "label": [[0, 8, "PER"]]}])
+    read(write("word,tag\nAda,B-PER\n.,O\nBo,B-PER\n"))
+    assert "inside a word: 1" in caplog.text and "it is one sentence" in caplog.text
 
 
 def test_a_brat_folder_keeps_the_pieces_of_a_discontinuous_span(write, tmp_path, caplog):

@@ -62,7 +62,9 @@ def test_swapping_keeps_types_and_context():
 def test_long_sentences_and_invisible_words_are_learned_in_place(name):
     data = FIXTURES / "inputs" / name
     rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2}
-    tagger = train(train=data, template="no-context", epochs=25, swap_mentions=0, dropout=0, **rates)
+    tagger = train(
+        train=data, template="no-context", epochs=25, swap_mentions=0, dropout=0, **rates
+    )
     assert tagger.evaluate(data)["f1"] == 1
 
 

@@ -127,6 +127,8 @@ def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> 
         if columns.nested is not None:
             for span in spans_from_tags(tidy(row.cells[columns.nested]) for row in group):
                 reading.count("nested or repeated entities dropped", places[span.start])
+    if len(sentences) == 1 and "." in sentences[0].words[:-1]:
+        reading.count("no blank row or sentence id divides it, so it is one sentence", times=0)
     return sentences
 
 

@@ -9,14 +9,20 @@ from demoner.corpus.readers import fields
 from demoner.corpus.readers.context import MAX_NESTING, Reading
 from demoner.corpus.readers.records import is_pair
 
-_GAP = re.compile(r"[\s\ufeff\x1a,]*")
+# Between records: spaces, commas, comment lines and Markdown's code fences.
+_GAP = re.compile(r"(?:[\s\ufeff\x1a,]+|(?:```|//|#).*)*")
 _OPENS_JSON = re.compile(r"""\s*(?:\[\s*)*(?:\{\s*["'}]|\[\s*(?:\[\s*"|\]\s*$)|\["[^\n]*[,\]])""")
 _OPENS_LIST_OF_RECORDS = re.compile(r'\[\s*(?:\{|\]|\[\s*(?:\[|"(?:[^"\\]|\\.)*"\s*,\s*[\[{]))')
 _WRAPPERS = ("data", "annotations", "examples", "records", "rows", "sentences", "items")
 
 
+def _past_gap(text: str, at: int) -> int:
+    return gap.end() if (gap := _GAP.match(text, at)) else at
+
+
 def looks_like_json(head: str) -> bool:
-    return _OPENS_JSON.match(head[:10_000]) is not None or head.startswith("[" * MAX_NESTING)
+    start = head[_past_gap(head, 0) :][:10_000]
+    return _OPENS_JSON.match(start) is not None or head.startswith("[" * MAX_NESTING)
 
 
 def _is_too_deep(value: Any) -> bool:
@@ -62,7 +68,7 @@ def json_records(text: str, reading: Reading, line: int = 1) -> Iterator[tuple[s
     """Records may stand one a line, one after another, or in one list."""
     at, in_list = 0, False
     while True:
-        start = _GAP.match(text, at).end()  # type: ignore[union-attr]
+        start = _past_gap(text, at)
         line += text.count("\n", at, start)
         if start == len(text):
             if in_list:

@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from demoner.corpus.readers.context import Reading, quoted
-from demoner.corpus.sentence import Offsets, Sentence, Span
+from demoner.corpus.sentence import UNSPACED, Offsets, Sentence, Span
 from demoner.corpus.words import WordStyle
+
+
+_INSIDE_WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{2}}")
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,10 @@ def marked_sentence(
     kept = flatten(
         list(_trimmed(text, _settle(text, spans, reading), words or (), reading)), reading
     )
+    for span in kept if words is None else ():
+        # Rare in good data, and the one sign of offsets that no longer fit their text.
+        if any(edge and _INSIDE_WORD.match(text, edge - 1) for edge in (span.start, span.end)):
+            reading.count("entities that start or end inside a word", span.place)
     edges = sorted({edge for span in kept for edge in (span.start, span.end)})
     offsets: list[Offsets] = []
     for start, end in WordStyle().split(text) if words is None else words:

@@ -111,6 +111,11 @@ class _Record:
                 return joined.text, joined.offsets
             self.reading.count("records split anew, as their words miss the text", self.place)
         if text is None:
+            if blank := self._candidates((*fields.TEXT, *fields.WORDS), 0):
+                cause = (
+                    f"the field {blank[0]!r} holds {quoted(record[blank[0]])}, not text or words"
+                )
+                raise self.reading.error(self.place, cause)
             raise self._fail("text or list of words")
         return text, None
 

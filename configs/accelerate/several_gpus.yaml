@@ -1,0 +1,8 @@
+# Set --num_processes to the number of GPUs.
+compute_environment: LOCAL_MACHINE
+distributed_type: MULTI_GPU
+gpu_ids: all
+num_machines: 1
+num_processes: 2
+use_cpu: false
+mixed_precision: "no"

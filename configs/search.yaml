@@ -1,0 +1,3 @@
+# The fast recipe with searched demonstrations. Add --train, and --dev if you have one.
+strategy: search
+template: context
