@@ -8,14 +8,24 @@ from demoner.demonstrations.record import Demonstration
 from demoner.errors import DemonerError
 
 if TYPE_CHECKING:
-    from demoner.api import Tagger, train
+    from demoner.api.llm import LLMTagger
+    from demoner.api.tagger import Tagger, train
 
 __version__ = "0.1.0"
-__all__ = ["DemonerError", "Demonstration", "Entity", "Sentence", "Span", "Tagger", "train"]
+__all__ = [
+    "DemonerError",
+    "Demonstration",
+    "Entity",
+    "LLMTagger",
+    "Sentence",
+    "Span",
+    "Tagger",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:
-    # `Tagger` and `train` import torch, which takes seconds, so they load on first use.
+    # The taggers load on first use, since importing torch takes seconds.
     if name not in __all__:
         raise AttributeError(f"module 'demoner' has no attribute {name!r}")
-    return getattr(import_module("demoner.api"), name)
+    return getattr(import_module(f"demoner.api.{'llm' if name == 'LLMTagger' else 'tagger'}"), name)

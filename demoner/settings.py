@@ -40,7 +40,7 @@ Rate = Annotated[float, Field(gt=0, le=1)]
 Format = Literal["conll", "jsonl", "json", "csv", "brat", "parquet", "dataset", "text"]
 
 
-def _setting(default: Any, description: str) -> Any:
+def setting(default: Any, description: str) -> Any:
     return Field(default=default, description=description)
 
 
@@ -49,82 +49,92 @@ class ReadSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Format | None = _setting(None, "the data's format (default: from the content)")
-    columns: Names | None = _setting(
+    format: Format | None = setting(None, "the data's format (default: from the content)")
+    columns: Names | None = setting(
         None, "WORD,TAG[,SENTENCE]: the columns or fields to read, by name or number from 1"
     )
-    encoding: str | None = _setting(None, "the data's text encoding, such as gb18030")
-    label_names: Names | None = _setting(None, "names of integer tags, in order: O,B-PER,I-PER")
-    label_map: Pairs = _setting({}, "rename types on reading: PERSON=PER,DATE=O,*=MISC")
+    encoding: str | None = setting(None, "the data's text encoding, such as gb18030")
+    label_names: Names | None = setting(None, "names of integer tags, in order: O,B-PER,I-PER")
+    label_map: Pairs = setting({}, "rename types on reading: PERSON=PER,DATE=O,*=MISC")
 
 
-class Settings(ReadSettings):
+class DemoSettings(ReadSettings):
+    """How demonstrations are chosen, for a tagger or for a prompt."""
+
+    demos: Any = setting(None, "labelled sentences to show, instead of training sentences")
+    label_words: Pairs = setting({}, "how demonstrations name the types: PER=person,...")
+    label_style: Literal["words", "data"] = setting(
+        "words", "name the other types in plain words, or as the data spells them"
+    )
+    retrieval_model: Location | None = setting(None, "the model behind sbert or bertscore")
+    shots: Count = setting(1, "for kshot and lsp, the mentions of each type")
+    proportion: Rate = setting(0.5, "for lsp, the share of the types in a subset")
+    partitions: Annotated[int, Field(ge=1, le=100)] = setting(2, "for lsp, the partitions")
+    keep_empty_copies: bool = setting(False, "for lsp, keep every copy that has no span left")
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = setting(42, "the seed of every random choice")
+
+
+class Settings(DemoSettings):
     """A training run. The defaults are the `fast` recipe."""
 
-    train: Any = _setting(None, "training data (default: the embedded example corpus)")
-    dev: Any = _setting(None, "data to choose demonstrations or the best epoch on")
-    test: Any = _setting(None, "data to score the finished tagger on")
-    output: Location | None = _setting(None, "the model folder (default: a new one under runs/)")
-    overwrite: bool = _setting(False, "replace the model already in the output folder")
-    resume: bool = _setting(False, "go on from a stopped run's last checkpoint")
-    folds: Annotated[int, Field(ge=2)] | None = _setting(
+    train: Any = setting(None, "training data (default: the embedded example corpus)")
+    dev: Any = setting(None, "data to choose demonstrations or the best epoch on")
+    test: Any = setting(None, "data to score the finished tagger on")
+    output: Location | None = setting(None, "the model folder (default: a new one under runs/)")
+    overwrite: bool = setting(False, "replace the model already in the output folder")
+    resume: bool = setting(False, "go on from a stopped run's last checkpoint")
+    folds: Annotated[int, Field(ge=2)] | None = setting(
         None, "also cross-validate on the training data, with this many folds"
     )
 
-    strategy: str | Callable[..., Any] = _setting(
-        "popular", "none, random, popular, search, sbert, bertscore, noise, or module:function"
+    strategy: str | Callable[..., Any] = setting(
+        "popular",
+        "none, random, popular, search, sbert, bertscore, kshot, lsp, noise, or module:function",
     )
-    template: str | Callable[..., Any] = _setting(
+    template: str | Callable[..., Any] = setting(
         "context", "no-context, context, lexical, structure, their -all forms, or module:function"
     )
-    demos: Any = _setting(None, "labelled sentences to show, instead of training sentences")
-    label_words: Pairs = _setting({}, "how demonstrations name the types: PER=person,...")
-    label_style: Literal["words", "data"] = _setting(
-        "words", "name the other types in plain words, or as the data spells them"
-    )
-    label_tokens: Literal["text", "vocabulary"] = _setting(
+    label_tokens: Literal["text", "vocabulary"] = setting(
         "text", "tokenise a type's name, or look it up as one entry (often [UNK])"
     )
-    search: Literal["fast", "exhaustive"] = _setting("fast", "how the search strategy searches")
-    top_k: Count = _setting(3, "mentions of each type that the search considers")
-    max_combinations: Count = _setting(256, "the most trainings an exhaustive search may run")
-    retrieval_model: Location | None = _setting(None, "the model behind sbert or bertscore")
+    search: Literal["fast", "exhaustive"] = setting("fast", "how the search strategy searches")
+    top_k: Count = setting(3, "mentions of each type that the search considers")
+    max_combinations: Count = setting(256, "the most trainings an exhaustive search may run")
 
-    encoder: Location = _setting("bert-base-cased", "a Hugging Face encoder's name or folder")
-    source: Location | None = _setting(None, "a trained tagger to adapt: its folder or name")
-    transfer: Literal["embedder", "full"] = _setting(
+    encoder: Location = setting("bert-base-cased", "a Hugging Face encoder's name or folder")
+    source: Location | None = setting(None, "a trained tagger to adapt: its folder or name")
+    transfer: Literal["embedder", "full"] = setting(
         "embedder", "take the source's encoder alone, or its head and CRF too"
     )
 
-    recipe: Literal["fast", "paper"] = _setting("fast", "the defaults for the other settings")
-    attention: Literal["one-way", "full"] = _setting(
+    recipe: Literal["fast", "paper"] = setting("fast", "the defaults for the other settings")
+    attention: Literal["one-way", "full"] = setting(
         "one-way", "whether demonstrations also attend to the input (full)"
     )
-    epochs: Count | None = _setting(None, "passes over the data (default: by its size)")
-    batch_size: Count | None = _setting(
+    epochs: Count | None = setting(None, "passes over the data (default: by its size)")
+    batch_size: Count | None = setting(
         None, "sentences a step, over all processes (default: by the data's size)"
     )
-    learning_rate: Rate = _setting(5e-5, "the encoder's peak learning rate")
-    head_learning_rate: Rate = _setting(1e-3, "the head's and CRF's peak learning rate")
-    warmup: Share = _setting(0.1, "share of the steps in which the learning rates rise")
-    freeze_embeddings: bool = _setting(True, "leave the embedding layer untrained")
-    constrain_crf: bool = _setting(True, "forbid illegal IOBES sequences")
-    crf_start: Literal["zero", "normal"] = _setting("zero", "the CRF's first transition scores")
-    head_start: Literal["prototypes", "random"] = _setting("prototypes", "the head's first weights")
-    swap_mentions: Share = _setting(0.5, "share of mentions swapped for others of their type")
-    dropout: Share | None = _setting(None, "dropout in the encoder (default: its own)")
-    keep: Literal["last", "best"] = _setting("last", "keep the last epoch, or the best on dev")
-    patience: Count = _setting(20, "with keep=best, stop after this many epochs with no gain")
-    dev_every: Count = _setting(1, "with keep=best, score dev once in this many epochs")
-    dev_limit: Annotated[int, Field(ge=0)] = _setting(
+    learning_rate: Rate = setting(5e-5, "the encoder's peak learning rate")
+    head_learning_rate: Rate = setting(1e-3, "the head's and CRF's peak learning rate")
+    warmup: Share = setting(0.1, "share of the steps in which the learning rates rise")
+    freeze_embeddings: bool = setting(True, "leave the embedding layer untrained")
+    constrain_crf: bool = setting(True, "forbid illegal IOBES sequences")
+    crf_start: Literal["zero", "normal"] = setting("zero", "the CRF's first transition scores")
+    head_start: Literal["prototypes", "random"] = setting("prototypes", "the head's first weights")
+    swap_mentions: Share = setting(0.5, "share of mentions swapped for others of their type")
+    dropout: Share | None = setting(None, "dropout in the encoder (default: its own)")
+    keep: Literal["last", "best"] = setting("last", "keep the last epoch, or the best on dev")
+    patience: Count = setting(20, "with keep=best, stop after this many epochs with no gain")
+    dev_every: Count = setting(1, "with keep=best, score dev once in this many epochs")
+    dev_limit: Annotated[int, Field(ge=0)] = setting(
         500, "score a fixed sample of this many dev sentences; 0 for all"
     )
-    test_limit: Annotated[int, Field(ge=0)] = _setting(0, "the same for test sentences")
-    paper_filter: bool = _setting(False, "score only the sentences that the paper scores")
+    test_limit: Annotated[int, Field(ge=0)] = setting(0, "the same for test sentences")
+    paper_filter: bool = setting(False, "score only the sentences that the paper scores")
 
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = _setting(42, "the seed of every random choice")
-    threads: Count | None = _setting(None, "CPU threads a process (default: all cores)")
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = _setting(
+    threads: Count | None = setting(None, "CPU threads a process (default: all cores)")
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = setting(
         "auto", "the encoder's precision in training; auto mixes it on a GPU"
     )
 

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import psutil
 import torch
-from accelerate import Accelerator
-from accelerate.utils import gather_object
+from accelerate import Accelerator, PartialState
+from accelerate.utils import gather_object, parse_flag_from_env
 
 from demoner.errors import DemonerError
 from demoner.reporting import plural
@@ -22,12 +23,17 @@ class Workers:
     """The processes that share a job. Each must make the same calls in the same order."""
 
     def __init__(self, *, together: bool = True) -> None:
-        self._accelerator = accelerator = Accelerator()
-        self.rank: int = accelerator.process_index if together else 0
-        self.count: int = accelerator.num_processes if together else 1
+        state = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU"))
+        self.rank: int = state.process_index if together else 0
+        self.count: int = state.num_processes if together else 1
         # Distributed CPU processes get "cpu:0", which safetensors rejects.
-        on_cpu = accelerator.device.type == "cpu"
-        self.device: torch.device = torch.device("cpu") if on_cpu else accelerator.device
+        on_cpu = state.device.type == "cpu"
+        self.device: torch.device = torch.device("cpu") if on_cpu else state.device
+
+    @cached_property
+    def _accelerator(self) -> Accelerator:
+        # Made only to train: the first one fixes the precision of all others in the program.
+        return Accelerator()
 
     def describe(self) -> str:
         is_cpu = self.device.type == "cpu"

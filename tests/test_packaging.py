@@ -44,6 +44,15 @@ def test_installed_outside_the_checkout_it_trains(route, tmp_path):
 
 
 def test_the_public_names():
-    names = ["DemonerError", "Demonstration", "Entity", "Sentence", "Span", "Tagger", "train"]
+    names = [
+        "DemonerError",
+        "Demonstration",
+        "Entity",
+        "LLMTagger",
+        "Sentence",
+        "Span",
+        "Tagger",
+        "train",
+    ]
     assert demoner.__all__ == names
     assert all(callable(getattr(demoner, name)) for name in names)

@@ -15,6 +15,7 @@ from demoner.training.data import load_data
 _SETTINGS = (
     *("train", "demos", "strategy", "template", "recipe", "label_words", "label_style"),
     *("label_tokens", "retrieval_model", "encoder", "attention", "seed"),
+    *("shots", "proportion", "partitions", "keep_empty_copies"),
 )
 
 

@@ -15,18 +15,18 @@ if TYPE_CHECKING:
     from demoner.workers import Workers
 
 
-def add_settings(parser: Any, names: Iterable[str]) -> None:
+def add_settings(parser: Any, names: Iterable[str], model: type[ReadSettings] = Settings) -> None:
     """A flag for each setting. One that is not given stays None, so a YAML file can set it."""
     for name in names:
-        field = Settings.model_fields[name]
+        field = model.model_fields[name]
         flag, text = "--" + name.replace("_", "-"), str(field.description)
-        if field.default not in (None, False, {}):
+        if field.default not in (None, {}) and field.default is not False:
             text += f" (default: {field.default})"
         if field.annotation is bool:
             action: Any = argparse.BooleanOptionalAction
             parser.add_argument(flag, action=action, help=text)
         else:
-            metavar = "FILE" if name in DATA_SETTINGS else "|".join(choices_of(Settings, name))
+            metavar = "FILE" if name in DATA_SETTINGS else "|".join(choices_of(model, name))
             parser.add_argument(flag, metavar=metavar or name.rpartition("_")[2].upper(), help=text)
 
 

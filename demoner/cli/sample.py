@@ -1,4 +1,4 @@
-"""Draw sentences that cover every IOBES tag of a corpus."""
+"""Draw a training sample, or a k-shot support set, from a corpus."""
 
 import argparse
 
@@ -7,11 +7,14 @@ from demoner.cli.options import count, reading
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import covering_sample
+from demoner.demonstrations.support import support_set
 from demoner.errors import DemonerError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--sentences", type=count, required=True, metavar="N", help="how many")
+    size = parser.add_mutually_exclusive_group(required=True)
+    size.add_argument("--sentences", type=count, metavar="N", help="N that cover every IOBES tag")
+    size.add_argument("--shots", type=count, metavar="K", help="just enough for K of every type")
     parser.add_argument("--seed", type=int, default=42, metavar="N", help="(default: 42)")
     convert.add_arguments(parser)
 
@@ -19,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     sentences = split_documents(read_labelled(options.file, reading(options), role="train"))
     try:
-        drawn = covering_sample(sentences, options.sentences, options.seed)
+        draw = covering_sample if options.sentences else support_set
+        drawn = draw(sentences, options.sentences or options.shots, options.seed)
     except DemonerError as error:
         raise DemonerError(f"{options.file}: {error}") from None
     convert.print_records(drawn, options)

@@ -22,7 +22,7 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """A blank line ends one, and so does a short line, unless the next starts in lower case."""
     start = line_start = 0
     for match in _LINE_BREAK.finditer(text):
-        is_blank = len(match[0].splitlines()) > 1 and match[0].splitlines(True)[-1][-1] in "\r\n"
+        is_blank = len(f"{match[0]}.".splitlines()) > 2
         is_short = match.start() - line_start < _SHORT_LINE
         if is_blank or (is_short and not text[match.end() : match.end() + 1].islower()):
             yield start, match.end()

@@ -21,11 +21,11 @@ def passes_paper_filter(sentence: Sentence) -> bool:
     return len(_tag_set(sentence)) > 1
 
 
-def fixed_sample(items: Sequence[Item], size: int) -> list[Item]:
+def fixed_sample(items: Sequence[Item], size: int, seed: int = 0) -> list[Item]:
     """At most `size` items (0 for all), in their order, and the same ones every time."""
     if not 0 < size < len(items):
         return list(items)
-    return [items[index] for index in sorted(random.Random(0).sample(range(len(items)), size))]
+    return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), size))]
 
 
 def hold_out(sentences: Sequence[Sentence], size: int, seed: int) -> set[int]:

@@ -45,7 +45,7 @@ def spans_from_tags(tags: Iterable[str]) -> list[Span]:
 
 
 def tags_from_spans(spans: Iterable[Span], length: int, scheme: Scheme = "iobes") -> list[str]:
-    first, inner, last, only = _PREFIXES[scheme]
+    first, inner, last, only = tuple(_PREFIXES[scheme])
     tags = [OUTSIDE] * length
     for span in spans:
         size = span.end - span.start

@@ -11,7 +11,6 @@ from demoner.errors import DemonerError
 # Han and kana: scripts that are written without spaces and tagged by character.
 UNSPACED = "\u2e80-\u2fdf\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_WIDE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 
 Offsets = tuple[int, int]
 
@@ -62,11 +61,11 @@ class Sentence:
         cls, words: Sequence[str], spans: Iterable[Span] = (), **fields: Any
     ) -> "Sentence":
         """Join the words by a space, or by nothing in Chinese."""
-        by_character = all(len(word) == 1 for word in words) and any(map(_UNSPACED.match, words))
+        unspaced = sum(_UNSPACED.match(word) is not None for word in words)
+        is_chinese = unspaced > 0 and (2 * unspaced > len(words) or max(map(len, words)) == 1)
         pieces, offsets, end = [], [], 0
         for index, word in enumerate(words):
-            touches = index == 0 or by_character
-            touches = touches or bool(_WIDE.match(word) and _WIDE.match(words[index - 1][-1:]))
+            touches = index == 0 or (unspaced > 0 and _touch(words[index - 1], word, is_chinese))
             pieces.append(word if touches else " " + word)
             end += len(pieces[-1])
             offsets.append((end - len(word), end))
@@ -86,6 +85,12 @@ class Sentence:
     @property
     def entities(self) -> list[Entity]:
         return [self.entity(span) for span in self.spans]
+
+
+def _touch(before: str, after: str, is_chinese: bool) -> bool:
+    if is_chinese:  # Only two whole words in Latin letters still need a space.
+        return len(before + after) == 2 or not (before[-1:] + after[:1]).isascii()
+    return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(after))
 
 
 def labels_of(sentences: Iterable[Sentence]) -> list[str]:

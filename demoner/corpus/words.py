@@ -44,6 +44,7 @@ class WordStyle:
         given = [sentence.words for sentence in sentences if not sentence.raw]
         words = [word for sentence in given for word in sentence]
         seen = Counter(fact for sentence in given for fact in _evidence(sentence))
+        latin = [word for word in words if word.isascii() and word.isalnum()]
         default = cls()
 
         def joins(kind: str, otherwise: bool) -> bool:
@@ -64,8 +65,8 @@ class WordStyle:
             clitics=max(styles, key=lambda style: seen["clitic", style]),
             abbreviations=joins("abbreviation", default.abbreviations),
             hashtags=joins("hashtag", default.hashtags),
-            by_character=all(len(word) == 1 for word in words)
-            and any(map(_BY_CHARACTER.match, words)),
+            by_character=2 * sum(map(bool, map(_BY_CHARACTER.match, words))) > len(words)
+            and 10 * sum(len(word) > 1 for word in latin) <= len(latin),
         )
 
 

@@ -12,7 +12,7 @@ from demoner.demonstrations.templates import TEMPLATES
 from demoner.errors import DemonerError, unknown_name
 
 RETRIEVING = ("sbert", "bertscore")
-STRATEGIES = ("none", "random", "popular", "search", *RETRIEVING, "noise")
+STRATEGIES = ("none", "random", "popular", "search", *RETRIEVING, "kshot", "lsp", "noise")
 
 Choice = str | Callable[..., Any]
 

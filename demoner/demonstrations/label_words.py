@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from demoner.errors import unknown_name
-from demoner.settings import Settings
+from demoner.settings import DemoSettings
 
 _ABBREVIATIONS = {
     "per": "person",
@@ -37,7 +37,7 @@ def plain_words(label: str) -> str:
     return " ".join(_ABBREVIATIONS.get(word, word) for word in words) or label
 
 
-def label_words(labels: Sequence[str], settings: Settings) -> dict[str, str]:
+def label_words(labels: Sequence[str], settings: DemoSettings) -> dict[str, str]:
     for label in settings.label_words:
         if label not in labels:
             raise unknown_name("type in label_words", label, labels)

@@ -12,6 +12,7 @@ from demoner.corpus.checks import identity
 from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Demonstration
 from demoner.errors import DemonerError, first_line
+from demoner.hub import quiet_transformers
 
 _BATCH_SENTENCES = 32
 _INPUTS_AT_ONCE = 256
@@ -120,7 +121,8 @@ class Retriever:
         similarity, default_model = _SIMILARITIES[name]
         model = model or default_model
         try:
-            self.similarity = similarity(model, device)
+            with quiet_transformers():
+                self.similarity = similarity(model, device)
         except (OSError, ValueError) as error:
             cause = first_line(error)
             raise DemonerError(f"cannot load the retrieval model {model!r}: {cause}") from None

@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 import torch
 
 from demoner.corpus.sentence import Sentence
-from demoner.demonstrations.choices import Choice, custom_strategy, strategy_and_template
-from demoner.demonstrations.mentions import popular, random_mentions
+from demoner.demonstrations.choices import strategy_and_template
 from demoner.demonstrations.record import Demonstration, Parts, Strategy, Template, VocabularyEntry
-from demoner.demonstrations.retrieval import Retriever
 from demoner.demonstrations.shortening import shorten
+from demoner.demonstrations.strategies import fixed_demonstrations, strategy_by_input
 from demoner.errors import DemonerError
 from demoner.reporting import notice
 from demoner.settings import Settings
-from demoner.tagger.pretrained import quiet_transformers
 from demoner.tagger.subwords import Subwords
 from demoner.tagger.windows import DemoIds, Layout
 
@@ -90,43 +88,17 @@ def demo_ids(demos: Demos, sentences: Sequence[Sentence], subwords: Subwords) ->
     return [tuple(map(subwords.of_words, parts)) for parts in demos(sentences)]
 
 
-def demos_by_input(
-    strategy: Choice,
-    pool: Sequence[Sentence],
-    render: Renderer,
-    *,
-    seed: int,
-    retrieval_model: str | None,
-    device: torch.device,
-) -> DemosByInput:
-    if callable(strategy):
-        return DemosByInput(custom_strategy(strategy, pool), pool, render)
-    if strategy == "random":
-        return DemosByInput(random_mentions(pool, seed), pool, render)
-    with quiet_transformers():
-        return DemosByInput(Retriever(strategy, retrieval_model, pool, device), pool, render)
-
-
 def choose_demos(
     settings: Settings, pool: Sequence[Sentence], render: Renderer, device: torch.device
 ) -> Demos:
     """The strategy's demonstrations. For `search` they are `popular`'s, where it starts."""
     strategy, _ = strategy_and_template(settings.strategy, settings.template)
-    if strategy == "none":
-        return FixedDemos(())
-    if strategy == "popular" and settings.demos is not None:
-        return FixedDemos(render([Demonstration(sentence) for sentence in pool]))
-    if strategy in ("popular", "search"):
-        return FixedDemos(render(popular(pool)))
+    fixed = fixed_demonstrations(strategy, pool, settings)
+    if fixed is None:
+        choose = strategy_by_input(strategy, pool, settings.seed, settings.retrieval_model, device)
+        return DemosByInput(choose, pool, render)
+    parts = render(fixed)
     if strategy == "noise":
         generator, subwords = random.Random(settings.seed), render.subwords
-        lengths = [len(subwords.of_words(part)) for part in render(popular(pool))]
-        return FixedDemos(tuple(subwords.random_entries(length, generator) for length in lengths))
-    return demos_by_input(
-        strategy,
-        pool,
-        render,
-        seed=settings.seed,
-        retrieval_model=settings.retrieval_model,
-        device=device,
-    )
+        parts = tuple(subwords.random_entries(len(subwords.of_words(p)), generator) for p in parts)
+    return FixedDemos(parts)

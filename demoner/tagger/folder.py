@@ -14,11 +14,13 @@ from demoner.corpus.words import WordStyle
 from demoner.demonstrations.choices import STRATEGIES, strategy_and_template
 from demoner.demonstrations.record import VocabularyEntry
 from demoner.demonstrations.retrieval import Retriever
+from demoner.demonstrations.strategies import strategy_by_input
 from demoner.demonstrations.templates import TEMPLATES
 from demoner.errors import DemonerError, first_line
+from demoner.hub import quiet_transformers
 from demoner.storage import atomic_folder, read_json, write_json
 from demoner.tagger.card import model_card
-from demoner.tagger.demos import Demos, FixedDemos, Renderer, demos_by_input
+from demoner.tagger.demos import Demos, DemosByInput, FixedDemos, Renderer
 from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import (
     DESCRIPTION_FILE,
@@ -28,7 +30,7 @@ from demoner.tagger.location import (
 )
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
-from demoner.tagger.pretrained import Vocabulary, load_model, quiet_transformers
+from demoner.tagger.pretrained import Vocabulary, load_model
 from demoner.tagger.windows import Layout
 
 _HEAD_FILE = "head.safetensors"
@@ -149,14 +151,11 @@ def _restore(
         for item in stored["pool"]
     ]
     whole_labels = settings["label_tokens"] == "vocabulary"
-    encoder = network.encoder
-    return demos_by_input(
-        strategy,
+    layout, device = network.encoder.layout, network.encoder.device
+    return DemosByInput(
+        strategy_by_input(strategy, pool, settings["seed"], str(path / _RETRIEVER), device),
         pool,
-        Renderer(template, stored["label_words"], whole_labels, network.subwords, encoder.layout),
-        seed=settings["seed"],
-        retrieval_model=str(path / _RETRIEVER),
-        device=encoder.device,
+        Renderer(template, stored["label_words"], whole_labels, network.subwords, layout),
     )
 
 

@@ -1,49 +1,20 @@
-"""Loading encoders and tokenizers from Hugging Face names and folders."""
+"""Pretrained encoders and tokenizers, and the layout that each allows."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub.errors import HFValidationError
-from safetensors import SafetensorError
 
-from demoner.errors import DemonerError, first_line
+from demoner.errors import DemonerError
+from demoner.hub import load, quiet_transformers
 from demoner.reporting import notice
 from demoner.tagger.encoder import WordEncoder, packs_exactly
 from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
 
 _MAX_LENGTH = 512
-
-
-@contextmanager
-def quiet_transformers() -> Iterator[None]:
-    """Hide load reports: leaving out a checkpoint's own head is what we mean to do."""
-    logging = transformers.logging
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
-
-
-def load(auto_class: Any, name: str, **options: Any) -> Any:
-    try:
-        with quiet_transformers():
-            return auto_class.from_pretrained(name, trust_remote_code=False, **options)
-    except (OSError, ValueError, ImportError, HFValidationError, SafetensorError) as error:
-        raise DemonerError(
-            f"cannot load the encoder {name!r} from a folder or the Hugging Face Hub: "
-            f"{first_line(error)}"
-        ) from None
 
 
 def load_model(name: str, dropout: float | None = None) -> Any:

@@ -15,6 +15,7 @@ from demoner.corpus.writers import as_record, json_line
 from demoner.demonstrations.choices import strategy_and_template
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.mentions import top_mentions
+from demoner.demonstrations.support import check_shots
 from demoner.errors import DemonerError
 from demoner.reporting import notice, plural
 from demoner.settings import DATA_SETTINGS, ReadSettings, Settings
@@ -45,6 +46,10 @@ def _digest(sentences: Sequence[Sentence]) -> str:
 
 def load_data(settings: Settings) -> Data:
     strategy_and_template(settings.strategy, settings.template)
+    if settings.transfer == "full" and settings.source is None:
+        raise DemonerError("--transfer full needs --source")
+    if settings.search == "exhaustive" and "strategy" not in settings.model_fields_set:
+        notice("warning: there is no search without --strategy search")
     sources = {role: getattr(settings, role) for role in DATA_SETTINGS}
     reading: ReadSettings = settings
     if settings.train is None:
@@ -82,7 +87,7 @@ def load_data(settings: Settings) -> Data:
         labels=labels,
     )
     _check_demos(data, settings)
-    _check_cost(data, settings)
+    _check_feasible(data, settings)
     return data
 
 
@@ -102,7 +107,9 @@ def _check_demos(data: Data, settings: Settings) -> None:
         notice(f"warning: the demonstrations show no {', '.join(unshown)}")
 
 
-def _check_cost(data: Data, settings: Settings) -> None:
+def _check_feasible(data: Data, settings: Settings) -> None:
+    if settings.strategy in ("kshot", "lsp"):
+        check_shots(data.demos or data.train, settings.shots)
     if settings.folds and settings.folds > len(data.train):
         sentences = plural(len(data.train), "training sentence")
         raise DemonerError(f"{settings.folds} folds cannot be made of {sentences}")

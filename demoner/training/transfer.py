@@ -10,11 +10,11 @@ import transformers
 from demoner.corpus.labels import label_key
 from demoner.corpus.schemes import iobes_tags, split_tag
 from demoner.errors import DemonerError
+from demoner.hub import load
 from demoner.reporting import notice
 from demoner.tagger import folder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
 from demoner.tagger.network import Network
-from demoner.tagger.pretrained import load
 
 # A source in IOB2 or IO has no tag for some of our roles; these stand in, in order.
 _STAND_INS = {"B": "BI", "I": "IB", "E": "EIB", "S": "SBI", "O": "O"}

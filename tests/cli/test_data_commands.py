@@ -90,8 +90,9 @@ def test_help_and_data_commands_import_no_torch():
 import contextlib, sys
 from demoner.cli import main
 path = {str(TRAIN)!r}
-for arguments in (["convert", path], ["sample", path, "--sentences", "20"], ["check", "--train", path]):
-    assert main(arguments) == 0
+assert main(["convert", path]) == main(["sample", path, "--sentences", "20"]) == 0
+assert main(["check", "--train", path]) == main(["lsp", "--train", path]) == 0
+assert main(["icl", "--train", path, "--test", path, "--print-prompt"]) == 0
 with contextlib.suppress(SystemExit):
     main(["train", "--help"])
 sys.exit("torch" in sys.modules)

@@ -51,21 +51,24 @@ def test_every_shape_gives_its_texts_for_prediction(name):
         "Ada\tB-PER \t\nKing I-PER\nleft\tO\n\t\nAcme\tB-ORG\n",
         "-DOCSTART- O\nAda B-PER\nKing I-PER\nleft O\n-DOCSTART- O\nAcme B-ORG\n",
         "# id 1\tdomain=en\nAda _ _ B-PER\nKing _ _ I-PER\nleft _ _ O\n\n# id 2\nAcme _ _ B-ORG\n",
-        "#\tsite\t[2009]\n1\tAda\tB-PER\tO\n2\tKing\tI-PER\tB-LOC\n3\tleft\tO\tO\n\n1\tAcme\tB-ORG\tO",
+        "#\tsite\t[2009]\n1\tAda\tB-PER\tO\n2\tKing\tI-PER\tB-LOC\n3\tleft\tO\tO\n\n"
+        "1\tAcme\tB-ORG\tO",
         '```json\n// export\n[["Ada King", [[0, 8, "PER"]]], ["Acme", [[0, 4, "ORG"]]]]\n```',
         "word tag\nAda B-PER\nKing I-PER\nleft O\n\nAcme B-ORG\n",
         "Ada,B-PER\nKing,I-PER\nleft,O\n,\nAcme,B-ORG\n",
-        "My labels;;\n\nsentence_id;word;tag\n9;Ada;B-PER\n9;King;I-PER\n;;\n9;x;O\n10;Acme;B-ORG\n",
+        "Labels;;\n\nsentence_id;word;tag\n9;Ada;B-PER\n9;King;I-PER\n;;\n9;x;O\n10;Acme;B-ORG\n",
         "7,Ada,B-PER\n7,King,I-PER\n7,left,O\n7,us,O\n8,Acme,B-ORG\n8,grew,O\n",
         "text,labels\nAda King left,B-PER I-PER O\nAcme,B-ORG\n",
         "tokens,tags\n['Ada' 'King' 'left'],['B-PER' 'I-PER' 'O']\n['Acme'],['B-ORG']\n",
         'text,label\nAda King left,"[[0, 8, ""PER""]]"\nAcme,"[[0, 4, ""ORG""]]"\n',
         '{"tokens": ["Ada", "King"], "pos_tags": ["N", "N"], "tags": ["B-PER", "I-PER"]}\n'
         '{"tokens": ["Acme"], "pos_tags": ["N"], "tags": ["U-ORG"]}',
-        '{"text": "Ada King\u2028", "entities": [{"start_offset": 0, "end_offset": 8, "label": "PER"}]}\n'
+        '{"text": "Ada King\u2028", "entities": '
+        '[{"start_offset": 0, "end_offset": 8, "label": "PER"}]}\n'
         '{"text": "Acme", "entities": [{"start_offset": 0, "end_offset": 4, "label": "ORG"}]}',
         '[{"text": "Ada King", "mine": [{"start": 0, "end": 8, "labels": ["PER"]}]},'
-        '{"text": "Acme", "entities": [{"start_idx": 0, "end_idx": 3, "type": "ORG", "entity": "Acme"}]}]',
+        '{"text": "Acme", "entities": '
+        '[{"start_idx": 0, "end_idx": 3, "type": "ORG", "entity": "Acme"}]}]',
         '{"classes": [], "annotations": [["Ada King", {"entities": [[0, 8, "PER"]]}],'
         '["Acme", {"entities": [[0, 4, "ORG"]]}]]}',
     ],
@@ -208,6 +211,7 @@ def test_a_hub_name_chooses_its_subset_and_split(monkeypatch):
         "[1] A note.\n{x} is a set.\n",
         "Plan B\nVitamin E\n",
         "one\ntwo\nthree\n",
+        "Content, however\nis what she was.\n",
     ],
 )
 def test_prose_is_one_record_a_line(write, text):

@@ -36,6 +36,11 @@ def test_chinese_is_split_by_character():
     assert split("青岚3D科技。", WordStyle.learn([sentence("林 知 遥")])) == "青 岚 3 D 科 技 。"
 
 
+def test_chinese_words_are_joined_without_spaces():
+    assert sentence("青 岚 3 D 于 1990 年 成 立 New York").text == "青岚3D于1990年成立New York"
+    assert sentence("We met in 北 京 today").text == "We met in 北京 today"
+
+
 def test_accents_and_emoji_stay_whole():
     assert (
         split("Rene\u0301👩\u200d🔬left.Then", WordStyle()) == "Rene\u0301 👩\u200d🔬 left . Then"

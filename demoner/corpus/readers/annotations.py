@@ -37,6 +37,8 @@ def marked(
 ) -> list[Marked]:
     """One span for each of the item's labels. `by_word` offsets count words, the end included."""
     mention = None
+    start: Any
+    end: Any
     if isinstance(item, Mapping):
         edges = next((pair for pair in _EDGES if pair[0] in item), _EDGES[0])
         start, end = item.get(edges[0]), item.get(edges[1])
@@ -50,7 +52,7 @@ def marked(
             raise reading.error(place, cause)
     else:
         start, end, label = (*item, None, None, None)[:3]
-    labels = label if isinstance(label, list) else [label]
+    labels: list[Any] = label if isinstance(label, list) else [label]
     if reading.label_names and all(map(is_integer, labels)):
         names = dict(enumerate(reading.label_names))
         labels = [names.get(int(float(number))) for number in labels]

@@ -173,18 +173,15 @@ def _groups(rows: Iterator[Row], columns: Columns) -> Iterator[list[Row]]:
     listed = list(rows)
     filled = [index for index, row in enumerate(listed) if row.cells]
     has_blanks = bool(filled) and len(filled) <= filled[-1] - filled[0]
-    ids = {
-        listed[index].cells[columns.sentence].strip()
-        for index in (filled if columns.sentence is not None else ())
-    }
+    column = columns.sentence
+    ids = set() if column is None else {listed[index].cells[column].strip() for index in filled}
     group: list[Row] = []
     current = None
     for row in listed:
         is_new = False
         if not row.cells:
             is_new = not columns.ids_are_sentences or len(ids) < 2
-        elif columns.sentence is not None and row.cells[columns.sentence].strip():
-            name = row.cells[columns.sentence].strip()
+        elif column is not None and (name := row.cells[column].strip()):
             is_new, current = name != current, name
         elif columns.word_id is not None and group and not has_blanks:
             numbers = row.cells[0].strip(), group[-1].cells[0].strip()

@@ -8,6 +8,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from demoner.corpus.readers import fields
@@ -42,12 +43,24 @@ def _is_header(cells: Sequence[str], reading: Reading) -> bool:
     return has_text and len(cells) > 1 and are_names and not reading.labelled
 
 
+def _is_even(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether the first rows are equally wide, as prose that opens with "Content, ..." is not."""
+    try:
+        rows = list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 20))
+    except csv.Error:
+        return True  # A cell too long for the default limit; prose has no such cells.
+    return len(rows) > 1 and len({len(row) for row in rows[:19]}) == 1
+
+
 def csv_delimiter(text: str, reading: Reading) -> str | None:
     """The delimiter that makes a header of an early row or, failing that, columns of tags."""
     lines = [line for line in split_lines(text[:200_000])[:200] if line.strip()]
     for line in lines[: _TITLE_ROWS if reading.labelled else 1]:
         for delimiter in _DELIMITERS:
-            if _is_header(_cells(line, delimiter), reading):
+            header = _cells(line, delimiter)
+            if _is_header(header, reading) and (
+                reading.labelled or is_header(header) or _is_even(lines, delimiter)
+            ):
                 return delimiter
     for delimiter in ",;|":
         rows = [_cells(line, delimiter) for line in lines if line.strip(delimiter)]

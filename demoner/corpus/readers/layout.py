@@ -61,7 +61,9 @@ def _is_steady(rows: Sequence[Cells], column: int) -> bool:
 
 def tag_columns(rows: Sequence[Cells], width: int) -> list[int]:
     """The columns that hold tags, judged over the whole file, since O is also a word."""
-    found, chunks, bare = [], [], []
+    found: list[int] = []
+    chunks: list[int] = []
+    bare: list[int] = []
     for column in range(width):
         counts = _counts(rows, column)
         filled = {cell: count for cell, count in counts.items() if cell not in ("_", "-", "0")}

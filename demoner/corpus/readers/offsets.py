@@ -10,7 +10,6 @@ from demoner.corpus.readers.context import Reading, quoted
 from demoner.corpus.sentence import UNSPACED, Offsets, Sentence, Span
 from demoner.corpus.words import WordStyle
 
-
 _INSIDE_WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{2}}")
 
 

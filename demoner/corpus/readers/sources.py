@@ -49,7 +49,7 @@ def read_path(name: str, role: str | None, reading: Reading) -> Batches:
         with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as file:
             # Labelled data is read at once, so that all of it decides the encoding.
             size = -1 if reading.labelled else _CHUNK_BYTES
-            read = file.read if reading.labelled else file.read1  # type: ignore[attr-defined]
+            read = file.read if reading.labelled else file.read1  # type: ignore[union-attr]
             yield from _file(iter(lambda: read(size), b""), path, reading)
 
 

@@ -1,15 +1,14 @@
-"""The Python interface: `train` and `Tagger`."""
+"""`train` and `Tagger`."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
-from demoner.corpus.sentence import Entity, Sentence
+from demoner.api.inputs import input_records
+from demoner.corpus.scoring_sets import read_test
+from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
-from demoner.errors import DemonerError
 from demoner.settings import ReadSettings, resolve, validate
 from demoner.tagger import folder
 from demoner.training.data import load_data
@@ -50,20 +49,13 @@ class Tagger:
         self, inputs: Iterable[str | Sequence[str]], *, threshold: float = 0.0
     ) -> list[list[Entity]]:
         """The entities of each text or list of words, with a score of at least `threshold`."""
-        if isinstance(inputs, str):
-            raise DemonerError("predict takes a list of texts; for one, use predict([text])")
-        if not 0 <= threshold <= 1:
-            raise DemonerError(f"threshold must be from 0 to 1, not {threshold}")
-        records = [_as_record(item) for item in inputs]
+        records = input_records(inputs, threshold)
         predictions = self._model.predictor.predict(records)
         return ShownEntities([item.above(threshold) for item in predictions], records)
 
     def evaluate(self, test: Any, *, paper_filter: bool = False, **reading: Any) -> dict[str, Any]:
         """Score on labelled data: a path, or records in memory."""
-        settings = validate(ReadSettings, reading)
-        records = read_labelled(test, settings, role="test", known_labels=self.labels)
-        records = [records[index] for index in scored_indices(records, "test", paper_filter, 0)]
-        warn_of_unseen_types(records, "test", self.labels)
+        records = read_test(test, validate(ReadSettings, reading), self.labels, paper_filter)
         predictions = self._model.predictor.predict(records)
         return ShownScores(records, [item.entities for item in predictions])
 
@@ -76,11 +68,3 @@ def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> T
     resolved = resolve(config, **settings)
     output = Path(resolved.output) if resolved.output else None
     return Tagger(run(resolved, load_data(resolved), output))
-
-
-def _as_record(item: Any) -> Sentence:
-    if isinstance(item, str):
-        return Sentence(item, (), raw=True)
-    if isinstance(item, Sequence) and all(isinstance(word, str) for word in item):
-        return Sentence.from_words([word or " " for word in item])
-    raise DemonerError(f"predict takes strings or lists of words, not {type(item).__name__}")

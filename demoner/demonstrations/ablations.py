@@ -1,0 +1,36 @@
+"""Spoiling demonstrations on purpose, as section 3 of the LSP paper does."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from demoner.corpus.sentence import Sentence
+from demoner.demonstrations.record import Demonstration
+
+MASK = "***"
+
+
+def with_label_noise(
+    demos: Sequence[Demonstration], labels: Sequence[str], accuracy: float, seed: int
+) -> tuple[Demonstration, ...]:
+    """Algorithm 3: in each demonstration, a share of the spans (rounded down) gets a wrong type."""
+    generator, noisy = random.Random(f"{seed} noise"), []
+    for demo in demos:
+        spans = list(demo.spans)
+        wrong = math.floor(round(len(spans) * (1 - accuracy), 9))
+        for index in generator.sample(range(len(spans)), wrong):
+            others = [label for label in labels if label != spans[index].label]
+            spans[index] = replace(spans[index], label=generator.choice(others))
+        noisy.append(Demonstration(replace(demo.sentence, spans=tuple(spans))))
+    return tuple(noisy)
+
+
+def masked_text(sentence: Sentence) -> str:
+    """Section 3.1: every word hidden. The answer beside it keeps its mentions."""
+    return " ".join([MASK] * len(sentence.words))
+
+
+def duplicated(demos: Sequence[Demonstration], times: int) -> tuple[Demonstration, ...]:
+    """Section 3.2: the demonstrations, and `times` more copies of them."""
+    return tuple(demos) * (1 + times)

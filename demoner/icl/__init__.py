@@ -1,0 +1,1 @@
+"""In-context learning: demonstrations in the prompt of a language model."""

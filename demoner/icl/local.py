@@ -1,0 +1,72 @@
+"""A Hugging Face chat model on this machine."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+import transformers
+
+from demoner.errors import DemonerError
+from demoner.hub import load
+from demoner.icl.generation import SharedPrefixGenerator, plain_generate, shares_prefixes
+from demoner.icl.requests import Reply, Request
+from demoner.reporting import notice
+from demoner.workers import Workers
+
+
+class LocalModel:
+    def __init__(self, name: str, batch_size: int, *, share_prefix: bool = True) -> None:
+        self._name, self._batch_size = name, batch_size
+        self._tokenizer = load(transformers.AutoTokenizer, name, "language model")
+        if not self._tokenizer.chat_template:
+            raise DemonerError(f"{name} has no chat template; choose an instruction-tuned model")
+        device = Workers().device
+        dtype = torch.float32 if device.type == "cpu" else "auto"
+        model = load(transformers.AutoModelForCausalLM, name, "language model", dtype=dtype)
+        self._model = model.to(device).eval()
+        own = model.generation_config.eos_token_id
+        stops = [self._tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])]
+        self._stops = {token for token in stops if token is not None}
+        self._generator = None
+        if share_prefix and shares_prefixes(model):
+            self._generator = SharedPrefixGenerator(model, self._stops)
+        elif share_prefix:
+            notice(f"{name} cannot share a prompt's prefix between sentences, so it will be slower")
+
+    def __call__(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        prompts = [self._ids(request) for request in requests]
+        order = sorted(range(len(prompts)), key=prompts.__getitem__)  # Like beside like.
+        for start in range(0, len(order), self._batch_size):
+            batch = order[start : start + self._batch_size]
+            jobs = [(prompts[index], requests[index]) for index in batch]
+            if self._generator:
+                answers = self._generator.generate(jobs)
+            else:
+                answers = plain_generate(self._model, self._stops, jobs)
+            for index, tokens in zip(batch, answers, strict=True):
+                is_cut_off = tokens[-1] not in self._stops
+                text = self._tokenizer.decode(tokens, skip_special_tokens=True)
+                yield index, Reply(text, len(prompts[index]), is_cut_off)
+
+    def _ids(self, request: Request) -> list[int]:
+        messages = [{**item, "content": self._inert(item["content"])} for item in request.messages]
+        text = self._tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True
+        )
+        ids: list[int] = self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        config: Any = self._model.config.get_text_config()
+        limit = getattr(config, "max_position_embeddings", None)
+        if limit and len(ids) + request.max_tokens > limit:
+            raise DemonerError(
+                f"a prompt of {len(ids):,} tokens and an answer of {request.max_tokens:,} are past "
+                f"the context of {self._name} ({limit:,}); lower --shots, --partitions or "
+                "--max-tokens"
+            )
+        return ids
+
+    def _inert(self, text: str) -> str:
+        """A space breaks up any of the chat's own markers that the user's text spells."""
+        for marker in self._tokenizer.added_tokens_decoder.values():
+            if marker.special:
+                text = text.replace(marker.content, f"{marker.content[0]} {marker.content[1:]}")
+        return text.encode(errors="replace").decode()

@@ -1,0 +1,41 @@
+"""The settings of in-context tagging."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from demoner.settings import Count, DemoSettings, Location, Pairs, Share, setting
+
+Method = Literal["vanilla", "duplicated", "multi-qa", "single-type", "self-consistency", "lsp"]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class IclSettings(DemoSettings):
+    train: Any = setting(None, "labelled data to draw the demonstrations from")
+    llm: Location | None = setting(None, "a Hugging Face chat model, or the server's name for one")
+    base_url: str | None = setting(None, "an OpenAI-compatible server (default: run locally)")
+    method: Method = setting("vanilla", "how the model is asked")
+    strategy: str | Callable[..., Any] = setting(
+        "kshot", "kshot, lsp, none, popular, random, sbert, bertscore, or module:function"
+    )
+    label_style: Literal["words", "data"] = setting(
+        "data", "name the types in plain words, or as the data spells them"
+    )
+    descriptions: Pairs = setting({}, "what the types mean: PER=a person's name,...")
+
+    duplicates: Count = setting(1, "for the duplicated method, the further copies")
+    turns: Count = setting(5, "for multi-qa, the sentences in one chat")
+    samples: Count = setting(5, "for self-consistency, the answers that vote")
+    temperature: Positive = setting(0.7, "for self-consistency; the other methods do not sample")
+    mask_sentences: bool = setting(False, "hide the demonstrations' words, but not their answers")
+    label_accuracy: Share | None = setting(None, "share of the shown types that stay right")
+    beta: Positive = setting(1.0, "the weight of LC in LM")
+
+    max_tokens: Count = setting(256, "the longest answer")
+    concurrency: Count = setting(8, "requests in flight, or the local model's batch size")
+    timeout: Positive = setting(120.0, "seconds to wait for the server's answer")
+    retries: Annotated[int, Field(ge=0)] = setting(4, "further tries of a failed request")
+    api_key_variable: Location = setting("OPENAI_API_KEY", "the environment variable with the key")
+    cache: Location | None = setting(None, "the folder of answers (default: ~/.cache/demoner)")
+    threads: Count | None = setting(None, "CPU threads of a local model (default: all cores)")

@@ -1,0 +1,189 @@
+"""The client and the methods, against a mock server on loopback."""
+
+import json
+import socket
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import demoner
+from tests.helpers import EXAMPLE, TINY
+
+TRAIN = EXAMPLE / "train.conll"
+KEY = "sk-test-0123456789"
+TEST = "Ada\tB-PER\nleft\tO\nOslo\tB-LOC\n\nAda\tB-PER\nslept\tO\n\nRain\tO\nfell\tO\n"
+
+
+def right_answer(body):
+    query = body["messages"][-1]["content"].rpartition("Sentence:")[2]
+    return json.dumps([pair for pair in (["Ada", "PER"], ["Oslo", "LOC"]) if pair[0] in query])
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.bodies.append(body)
+        self.server.keys.add(self.headers["Authorization"])
+        status, content = 200, self.server.answer(body)
+        if isinstance(content, int):
+            status, content = content, {"error": {"message": f"{self.server.complaint} {KEY}"}}
+        elif not isinstance(content, dict):
+            choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
+            content = {"choices": [choice], "usage": {"prompt_tokens": 100}}
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(json.dumps(content).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
+        mock.bodies, mock.keys, mock.answer, mock.complaint = [], set(), right_answer, "no"
+        mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
+        mock.handle_error = lambda *_: None
+        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
+        yield mock
+        mock.shutdown()
+
+
+@pytest.fixture
+def icl(cli, write, server):
+    fixed = ["--train", TRAIN, "--test", write(TEST), "--llm", "m", "--base-url", server.url]
+    return lambda *flags: cli("icl", *fixed, "--json", *flags)
+
+
+@pytest.mark.parametrize(
+    ("method", "requests"),
+    [
+        ("vanilla", 3),
+        ("duplicated", 3),
+        ("multi-qa", 3),
+        ("single-type", 12),
+        ("self-consistency", 15),
+        ("lsp", 3),
+    ],
+)
+def test_every_method_scores_right_answers_and_pays_once(icl, server, method, requests):
+    first, again = (json.loads(icl("--method", method).out) for _ in range(2))
+    assert first == again and len(server.bodies) == requests
+    assert (first["f1"], first["unparsed"], first["prompt_tokens"]) == (1, 0, 100)
+    assert first["seconds_per_sentence"] > 0 and 0 < first["lspi"] <= 1
+    if method == "multi-qa":
+        assert [len(body["messages"]) for body in server.bodies] == [1, 3, 5]
+
+
+def test_the_methods_and_strategies_change_the_demonstrations(icl, server):
+    def examples(*flags):
+        zones = icl("--print-prompt", *flags).out.split("# ")
+        assert zones[-1] == "Your turn\nSentence: Ada left Oslo\nEntities:\n"
+        return zones[3].removeprefix("Examples\n").strip().split("\n\n")
+
+    plain = examples()
+    assert examples("--method", "duplicated", "--duplicates", 2) == plain * 3
+    assert len(examples("--method", "lsp", "--keep-empty-copies")) == 4 * len(plain)
+    assert examples("--strategy", "lsp") == examples("--method", "lsp")
+    assert examples("--strategy", "popular")[0].startswith("Sentence: Marie Curie left")
+    assert len(examples("--strategy", "sbert", "--retrieval-model", TINY)) == 1
+    for masked, shown in zip(examples("--mask-sentences"), plain, strict=True):
+        assert masked.startswith("Sentence: *** ***") and masked.endswith(shown.split("\n")[1])
+    assert examples("--label-accuracy", 0) != examples("--label-accuracy", 1)
+    assert "- PER: a name\n" in icl("--print-prompt", "--descriptions", "PER=a name").out
+    assert server.bodies == []
+
+
+def test_self_consistency_keeps_the_majority(server):
+    server.answer = lambda body: ['[["Ada", "PER"]]', '[["Ada", "ORG"], ["left", "LOC"]]'][
+        body["seed"] % 2
+    ]
+    tagger = demoner.LLMTagger(train=TRAIN, llm="m", base_url=server.url, method="self-consistency")
+    assert tagger.predict(["", " Ada left."]) == [[], [demoner.Entity(1, 4, "Ada", "PER", 0.6)]]
+
+
+def test_faults_in_answers_are_counted_and_shown(icl, server):
+    answers = iter([None, "I would rather not.", '[["Rain", "WEATHER"], ["Snow", "LOC"]]'])
+    server.answer = lambda body: next(answers)
+    outcome = icl("--concurrency", 1)
+    found = json.loads(outcome.out)
+    assert [found[name] for name in ("unparsed", "unknown_types", "absent_mentions")] == [2, 1, 1]
+    assert "could not be read: 2" in outcome.err and "WEATHER" in outcome.err
+
+
+@pytest.mark.parametrize("status", [429, 500])
+def test_a_passing_failure_is_retried(icl, server, status):
+    server.answer = lambda body: status if len(server.bodies) <= 2 else right_answer(body)
+    assert json.loads(icl("--concurrency", 1).out)["f1"] == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "complaint", "cause"),
+    [
+        (500, "broken", "request failed"),
+        (401, "bad key", "refused the key in OPENAI_API_KEY"),
+        (400, "maximum context length", "past the model's context"),
+        ({"choices": []}, "", "holds no answer"),
+        ({}, "", "holds no answer"),
+    ],
+)
+def test_a_failed_request_is_an_error_and_finished_answers_are_kept(
+    icl, server, tmp_path, answer, complaint, cause
+):
+    server.complaint = complaint
+    server.answer = lambda body: answer if "Rain" in str(body) else right_answer(body)
+    outcome = icl("--retries", 1)
+    assert outcome.refused(cause) and outcome.out == "" and KEY not in outcome.err
+    server.answer, server.bodies = right_answer, []
+    assert json.loads(icl().out)["f1"] == 1 and len(server.bodies) == 1
+    assert server.keys == {f"Bearer {KEY}"}
+    assert all(KEY not in file.read_text() for file in (tmp_path / "cache").rglob("*.json"))
+
+
+def test_a_silent_server_times_out(icl, server):
+    release = threading.Event()
+    server.answer = lambda body: release.wait(20) and ""
+    outcome = icl("--timeout", 0.1, "--retries", 0)
+    release.set()
+    assert outcome.refused("no answer in 0.1 seconds")
+
+
+def test_an_unreachable_server_is_named(icl):
+    with socket.socket() as unused:  # Bound by this test and never listening.
+        unused.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
+        assert icl("--base-url", address, "--retries", 0).refused(address, "cannot reach")
+
+
+def test_concurrency_is_bounded(icl, server):
+    running, counts = [], []
+
+    def answer(body):
+        running.append(body)
+        counts.append(len(running))
+        time.sleep(0.05)
+        running.pop()
+        return "[]"
+
+    server.answer = answer
+    assert icl("--method", "single-type", "--concurrency", 3).code == 0
+    assert len(counts) == 12 and max(counts) <= 3
+
+
+def test_a_version_1_cache_entry_is_still_found(tmp_path):
+    from demoner.icl.requests import CachedModel, Reply, Request
+
+    name = "8e376ada5e6527aacb9f216200b2da502ec04b4bf41c926f89d6bcbf4c5fcb73"
+    entry = tmp_path / name[:2] / f"{name}.json"
+    entry.parent.mkdir()
+    reply = {"text": "[]", "prompt_tokens": 3, "is_cut_off": False, "seconds": 1.5}
+    entry.write_text(json.dumps({"format_version": 1, "reply": reply}))
+    model = CachedModel("m", lambda: pytest.fail("the model was called"), tmp_path)
+    assert model.ask([Request(("hello",), 8)]) == [Reply(**reply)]
