@@ -110,8 +110,8 @@ def _check_demos(data: Data, settings: Settings) -> None:
 def _check_feasible(data: Data, settings: Settings) -> None:
     if settings.strategy in ("kshot", "lsp"):
         check_shots(data.demos or data.train, settings.shots)
-    if settings.folds and settings.folds > len(data.train):
-        sentences = plural(len(data.train), "training sentence")
+    if settings.folds and settings.folds > (distinct := len({s.words for s in data.train})):
+        sentences = plural(distinct, "different training sentence")
         raise DemonerError(f"{settings.folds} folds cannot be made of {sentences}")
     if settings.strategy == "search" and settings.search == "exhaustive":
         count = math.prod(map(len, top_mentions(data.demos or data.train, settings.top_k)))

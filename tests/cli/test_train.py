@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -59,3 +60,19 @@ def test_another_run_is_replaced_only_when_asked(cli):
     assert cli(*command).code == 0
     assert cli(*command).refused("--overwrite")
     assert cli(*command, "--overwrite").code == 0
+
+
+def test_own_functions_are_named_by_module(cli, write, monkeypatch):
+    monkeypatch.setattr("sys.path", list(sys.path))
+    write("def shout(demo, names):\n    return names[demo.spans[0].label].upper()\n", "my_ideas.py")
+    flags = ["--encoder", TINY, "--epochs", 1, "--template", "my_ideas:shout", "--output", "model"]
+    assert cli("train", *flags).code == 0
+    assert cli("demos", "--model", "model").out.startswith("PERSON [SEP] LOCATION")
+
+
+@pytest.mark.parametrize("recipe", ["fast", "paper"])
+@pytest.mark.parametrize("strategy", ["kshot", "lsp"])
+def test_support_sets_train_from_a_source_model(cli, model, strategy, recipe):
+    flags = ["--train", TRAIN, "--strategy", strategy, "--recipe", recipe]
+    assert cli("train", *flags, "--source", model, "--epochs", 1, "--output", "new").code == 0
+    assert cli("demos", "--model", "new").out == cli("demos", *flags, "--encoder", TINY).out != "\n"
