@@ -1,15 +1,14 @@
 """The device, and the processes that accelerate has started."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-import psutil
 import torch
 from accelerate import Accelerator, PartialState
 from accelerate.utils import gather_object, parse_flag_from_env
 
+from demoner.cores import launcher_left_one_thread, own_cores
 from demoner.errors import DemonerError
 from demoner.reporting import plural
 
@@ -94,11 +93,7 @@ class Workers:
 
 def use_threads(threads: int | None) -> None:
     """Set the thread count. `accelerate launch` alone would leave each process one thread."""
-    launched = "ACCELERATE_MIXED_PRECISION" in os.environ
-    if threads is None and launched and os.environ.get("OMP_NUM_THREADS") == "1":
-        cores = psutil.cpu_count(logical=False) or 1
-        if hasattr(os, "sched_getaffinity"):
-            cores = min(cores, len(os.sched_getaffinity(0)))
-        threads = max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    if threads is None and launcher_left_one_thread():
+        threads = own_cores()
     if threads is not None:
         torch.set_num_threads(threads)

@@ -10,16 +10,15 @@ from demoner.corpus.scoring_sets import read_test
 from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
 from demoner.settings import ReadSettings, resolve, validate
-from demoner.tagger import folder
+from demoner.tagger.loading import load
+from demoner.tagger.model import Storable, save
 from demoner.training.data import load_data
-from demoner.training.run import run
-from demoner.workers import Workers
 
 
 class Tagger:
     """A named-entity tagger. Get one from `demoner.train` or `Tagger.from_pretrained`."""
 
-    def __init__(self, model: folder.Model) -> None:
+    def __init__(self, model: Storable) -> None:
         self._model = model
 
     @classmethod
@@ -31,10 +30,10 @@ class Tagger:
         template: Callable[..., Any] | None = None,
     ) -> "Tagger":
         """Load a model folder. Pass your own strategy or template again if it asks for one."""
-        return cls(folder.load(Path(path), Workers().device, strategy, template))
+        return cls(load(Path(path), strategy, template))
 
     def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        folder.save(self._model, Path(path), overwrite=overwrite)
+        save(self._model, Path(path), overwrite=overwrite)
 
     @property
     def labels(self) -> list[str]:
@@ -65,6 +64,8 @@ def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> T
 
     Data is a path, or a list of records. Nothing is written unless `output` is given.
     """
+    from demoner.training.run import run  # Late, since an exported model runs without torch.
+
     resolved = resolve(config, **settings)
     output = Path(resolved.output) if resolved.output else None
     return Tagger(run(resolved, load_data(resolved), output))

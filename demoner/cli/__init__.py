@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import demoner
-from demoner.cli import check, convert, demos, evaluate, icl, lsp, predict, sample, train
+from demoner.cli import check, convert, demos, evaluate, export, icl, lsp, predict, sample, train
 from demoner.errors import DemonerError
 from demoner.reporting import logger, printable
 
-_COMMANDS = (train, evaluate, predict, demos, convert, check, sample, lsp, icl)
+_COMMANDS = (train, evaluate, predict, export, demos, convert, check, sample, lsp, icl)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from demoner.errors import DemonerError
 from demoner.settings import DATA_SETTINGS, ReadSettings, Settings, choices_of, validate
 from demoner.storage import check_writable
-from demoner.tagger.location import read_description
+from demoner.tagger.location import is_export
 
 if TYPE_CHECKING:
-    from demoner.tagger.folder import Model
+    from demoner.tagger.model import Storable
     from demoner.workers import Workers
 
 
@@ -80,13 +81,20 @@ def add_threshold(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=probability, default=0.0, metavar="P", help=text)
 
 
-def load_model(options: argparse.Namespace) -> tuple["Model", "Workers"]:
-    read_description(Path(options.model))  # A wrong path is reported before torch is imported.
+def load_model(options: argparse.Namespace) -> tuple["Storable", "Workers | None"]:
+    """The model, and the processes that share its work. An export on one process needs none."""
+    path, threads = Path(options.model), getattr(options, "threads", None)
+    is_exported = is_export(path)  # A wrong path is reported before torch is imported.
 
-    from demoner.tagger import folder
+    from demoner.tagger.loading import load, load_export
+
+    if is_exported and os.environ.get("WORLD_SIZE", "1") == "1":
+        return load_export(path, threads), None
+
     from demoner.workers import Workers, use_threads
 
     workers = Workers()
-    use_threads(getattr(options, "threads", None))
-    model = folder.load(Path(options.model), workers.device, options.strategy, options.template)
-    return model, workers
+    if is_exported:
+        return load_export(path, threads), workers
+    use_threads(threads)
+    return load(path, options.strategy, options.template), workers

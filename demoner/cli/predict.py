@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
     )
     first = next(batches, [])  # A bad file is reported before the model loads.
     model, workers = load_model(options)
-    if options.file == "-" and workers.count > 1:
+    if options.file == "-" and workers and workers.count > 1:
         raise DemonerError("several processes cannot share standard input; give a file")
 
     def tag(records: list[Sentence]) -> Iterator[Tagged]:

@@ -16,7 +16,7 @@ pipeline_tag: token-classification
 - Types: {labels}
 - Started from: `{start}`
 - Recipe `{recipe}`, strategy `{strategy}`, template `{template}`
-{scores}
+{scores}{export}
 ```python
 import demoner
 
@@ -25,11 +25,15 @@ tagger.predict(["Ada joined Acme."])
 ```
 """
 
+_EXPORT = "- Exported to ONNX in {}. Any scores above are from before the export.\n"
 _WEIGHTS = "Like any trained weights, these may reveal something of the training data."
 
 
 def model_card(
-    labels: Sequence[str], settings: Mapping[str, Any], metrics: Mapping[str, Any]
+    labels: Sequence[str],
+    settings: Mapping[str, Any],
+    metrics: Mapping[str, Any],
+    export_precision: str | None,
 ) -> str:
     if settings["strategy"] in ("none", "noise"):
         warning = f"This folder holds no training sentences. {_WEIGHTS}"
@@ -53,5 +57,6 @@ def model_card(
         labels=", ".join(f"`{label}`" for label in labels),
         start=settings["source"] or settings["encoder"],
         scores=scores,
+        export=_EXPORT.format(export_precision) if export_precision else "",
         **{name: settings[name] for name in ("recipe", "strategy", "template")},
     )

@@ -3,8 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-
-import torch
+from typing import TYPE_CHECKING
 
 from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.choices import strategy_and_template
@@ -16,6 +15,9 @@ from demoner.reporting import notice
 from demoner.settings import Settings
 from demoner.tagger.subwords import Subwords
 from demoner.tagger.windows import DemoIds, Layout
+
+if TYPE_CHECKING:
+    import torch
 
 
 @dataclass
@@ -89,7 +91,7 @@ def demo_ids(demos: Demos, sentences: Sequence[Sentence], subwords: Subwords) ->
 
 
 def choose_demos(
-    settings: Settings, pool: Sequence[Sentence], render: Renderer, device: torch.device
+    settings: Settings, pool: Sequence[Sentence], render: Renderer, device: "torch.device"
 ) -> Demos:
     """The strategy's demonstrations. For `search` they are `popular`'s, where it starts."""
     strategy, _ = strategy_and_template(settings.strategy, settings.template)

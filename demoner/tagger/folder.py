@@ -1,7 +1,7 @@
 """The model folder: safetensors and JSON, and never code or a pickle."""
 
 import shutil
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +12,16 @@ from safetensors.torch import load_file, save_file
 from demoner.corpus.sentence import Sentence, Span
 from demoner.corpus.words import WordStyle
 from demoner.demonstrations.choices import STRATEGIES, strategy_and_template
-from demoner.demonstrations.record import VocabularyEntry
 from demoner.demonstrations.retrieval import Retriever
 from demoner.demonstrations.strategies import strategy_by_input
 from demoner.demonstrations.templates import TEMPLATES
 from demoner.errors import DemonerError, first_line
 from demoner.hub import quiet_transformers
-from demoner.storage import atomic_folder, read_json, write_json
-from demoner.tagger.card import model_card
-from demoner.tagger.demos import Demos, DemosByInput, FixedDemos, Renderer
+from demoner.tagger.demos import Demos, DemosByInput, Renderer
 from demoner.tagger.encoder import WordEncoder
-from demoner.tagger.location import (
-    DESCRIPTION_FILE,
-    FORMAT_VERSION,
-    check_destination,
-    read_description,
-)
+from demoner.tagger.location import DESCRIPTION_FILE, read_description
+from demoner.tagger.model import Storable, fixed_demos, read_reports, write_description
+from demoner.tagger.model import save as save
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, load_model
@@ -35,67 +29,31 @@ from demoner.tagger.windows import Layout
 
 _HEAD_FILE = "head.safetensors"
 _RETRIEVER = "retriever"
-_REPORTS = ("metrics", "search", "folds")
 
 
 @dataclass
-class Model:
-    """All that a folder holds. Each of `reports` is the JSON file of that name."""
-
-    predictor: Predictor
+class Model(Storable):
+    predictor: Predictor[Network]
     tokenizer: Any
     settings: dict[str, Any]
     reports: dict[str, Any] = field(default_factory=dict)
 
-
-def save(model: Model, path: Path, *, overwrite: bool) -> None:
-    check_destination(path, overwrite=overwrite)
-    try:
-        with atomic_folder(path, replace=overwrite) as draft, quiet_transformers():
-            _write(model, draft)
-    except (OSError, SafetensorError) as error:
-        raise DemonerError(f"cannot write {path}: {first_line(error)}") from None
-
-
-def _write(model: Model, folder: Path) -> None:
-    network, demos = model.predictor.network, model.predictor.demos
-    network.encoder.model.save_pretrained(folder)
-    model.tokenizer.save_pretrained(folder)
-    own = {
-        name: item for name, item in network.state_dict().items() if not name.startswith("encoder.")
-    }
-    save_file({name: item.cpu().contiguous() for name, item in own.items()}, folder / _HEAD_FILE)
-    if isinstance(strategy := getattr(demos, "strategy", None), Retriever):
-        strategy.similarity.save(folder / _RETRIEVER)
-    description = {
-        "format_version": FORMAT_VERSION,
-        "labels": network.labels,
-        "layout": asdict(network.encoder.layout),
-        "word_style": asdict(model.predictor.word_style),
-        "demonstrations": _describe(demos),
-        "settings": model.settings,
-    }
-    write_json(folder / DESCRIPTION_FILE, description)
-    for name, report in model.reports.items():
-        write_json(folder / f"{name}.json", report)
-    card = model_card(network.labels, model.settings, model.reports["metrics"])
-    (folder / "README.md").write_text(card, "utf-8", "backslashreplace")
-    for weights in folder.rglob("*.safetensors"):
-        shutil.copymode(folder / DESCRIPTION_FILE, weights)  # safetensors makes its files private.
-
-
-def _describe(demos: Demos) -> dict[str, Any]:
-    if isinstance(demos, FixedDemos):
-        parts = [
-            [{"entry": word} if isinstance(word, VocabularyEntry) else word for word in part]
-            for part in demos.parts
-        ]
-        return {"parts": parts}
-    pool = [
-        {"text": item.text, "words": item.offsets, "spans": [asdict(span) for span in item.spans]}
-        for item in demos.pool
-    ]
-    return {"label_words": dict(demos.render.label_words), "pool": pool}
+    @quiet_transformers()
+    def write(self, folder: Path) -> None:
+        network, demos = self.predictor.network, self.predictor.demos
+        network.encoder.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        own = {
+            name: item.cpu().contiguous()
+            for name, item in network.state_dict().items()
+            if not name.startswith("encoder.")
+        }
+        save_file(own, folder / _HEAD_FILE)
+        if isinstance(strategy := getattr(demos, "strategy", None), Retriever):
+            strategy.similarity.save(folder / _RETRIEVER)
+        write_description(self, folder)
+        for weights in folder.rglob("*.safetensors"):  # safetensors makes its files private.
+            shutil.copymode(folder / DESCRIPTION_FILE, weights)
 
 
 def read_head(path: Path) -> dict[str, torch.Tensor]:
@@ -121,10 +79,8 @@ def load(path: Path, device: torch.device, strategy: Any = None, template: Any =
         settings = description["settings"]
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
-    files = {name: path / f"{name}.json" for name in _REPORTS}
-    reports = {name: read_json(file) for name, file in files.items() if file.exists()}
-    reports.setdefault("metrics", {"dev": None, "test": None})
-    return Model(Predictor(network, demos, word_style), vocabulary.tokenizer, settings, reports)
+    predictor = Predictor(network, demos, word_style)
+    return Model(predictor, vocabulary.tokenizer, settings, read_reports(path))
 
 
 def _restore(
@@ -132,12 +88,7 @@ def _restore(
 ) -> Demos:
     stored, settings = description["demonstrations"], description["settings"]
     if "parts" in stored:
-        return FixedDemos(
-            tuple(
-                tuple(w if isinstance(w, str) else VocabularyEntry(w["entry"]) for w in part)
-                for part in stored["parts"]
-            )
-        )
+        return fixed_demos(stored["parts"])
     strategy, template = strategy_and_template(
         _own_or_built_in("strategy", settings["strategy"], strategy, STRATEGIES, path),
         _own_or_built_in("template", settings["template"], template, TEMPLATES, path),

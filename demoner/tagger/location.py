@@ -9,6 +9,7 @@ from demoner.errors import DemonerError
 from demoner.storage import check_writable, read_versioned
 
 FORMAT_VERSION = 1
+EXPORT_VERSION = 1
 DESCRIPTION_FILE = "demoner.json"
 RUNS = Path("runs")
 
@@ -20,7 +21,26 @@ def read_description(path: Path) -> dict[str, Any]:
     description = read_versioned(path / DESCRIPTION_FILE, FORMAT_VERSION)
     if not isinstance(description.get("labels"), list):
         raise DemonerError(f"{path}: the model folder is damaged (it lists no labels)")
+    if "export" in description:
+        _check_export(path, description["export"])
     return description
+
+
+def _check_export(path: Path, export: Any) -> None:
+    has_all = isinstance(export, dict) and {"version", "precision"} <= export.keys()
+    if not (has_all and isinstance(export["version"], int)):
+        raise DemonerError(
+            f"{path}: the exported model is damaged (it has no version or precision)"
+        )
+    if export["version"] > EXPORT_VERSION:
+        raise DemonerError(
+            f"{path}: export version {export['version']} is newer than this release reads "
+            f"({EXPORT_VERSION}); upgrade demoner"
+        )
+
+
+def is_export(path: Path) -> bool:
+    return "export" in read_description(path)
 
 
 def fresh_destination() -> Path:

@@ -1,26 +1,25 @@
 """The encoder, a linear head and a CRF over the input's words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
 import torch
 
 from demoner.corpus.schemes import iobes_tags
-from demoner.corpus.sentence import Sentence
 from demoner.tagger.crf import TagCRF
-from demoner.tagger.decoding import Array
+from demoner.tagger.decoding import Array, Transitions
+from demoner.tagger.emitter import Emitter
 from demoner.tagger.encoder import DemoCache, WordEncoder
 from demoner.tagger.packing import batches
 from demoner.tagger.subwords import Subwords
-from demoner.tagger.windows import DemoIds, Window, demo_length, windows
+from demoner.tagger.windows import DemoIds, Window, demo_length
 
 
-class Network(torch.nn.Module):
+class Network(torch.nn.Module, Emitter):
     def __init__(self, encoder: WordEncoder, subwords: Subwords, labels: Sequence[str]) -> None:
         super().__init__()
         self.labels, self.subwords = list(labels), subwords
         self.tags = iobes_tags(labels)
-        self.encoder = encoder
+        self.encoder, self.layout = encoder, encoder.layout
         self.head = torch.nn.Linear(encoder.model.config.hidden_size, len(self.tags))
         self.crf = TagCRF(self.tags)
         self._cache: DemoCache | None = None
@@ -39,9 +38,8 @@ class Network(torch.nn.Module):
         """Call this when the weights change."""
         self._cache = None
 
-    def windows(self, sentence: Sentence, demo: DemoIds) -> list[Window]:
-        words = [self.subwords.of_word(word) for word in sentence.words]
-        return windows(words, demo, self.encoder.layout, self.subwords.special)
+    def transitions(self) -> Transitions:
+        return self.crf.as_arrays()
 
     @torch.no_grad()
     def word_states(
@@ -69,18 +67,6 @@ class Network(torch.nn.Module):
             yield order[run], self.encoder(batch, cache), counts
 
     @torch.no_grad()
-    def emissions(
-        self,
-        sentences: Sequence[Sentence],
-        demos: Sequence[DemoIds],
-        advance: Callable[[int], object] = int,
-    ) -> list[Array]:
-        """Each sentence's (words, tags) scores. `advance` hears of the words done."""
-        groups = [self.windows(*pair) for pair in zip(sentences, demos, strict=True)]
-        found: dict[int, Array] = {}
-        for indices, states, counts in self.word_states([w for group in groups for w in group]):
-            scores = self.head(states).cpu().numpy()
-            found.update(zip(indices, np.split(scores, np.cumsum(counts)[:-1]), strict=True))
-            advance(len(scores))
-        in_order = (found[index] for index in range(len(found)))
-        return [np.concatenate([next(in_order) for _ in group]) for group in groups]
+    def window_scores(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], Array]]:
+        for indices, states, _ in self.word_states(inputs):
+            yield indices, self.head(states).cpu().numpy()

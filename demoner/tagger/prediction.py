@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from demoner.corpus.documents import as_input, sentences_of
 from demoner.corpus.schemes import spans_from_tags
@@ -11,8 +12,12 @@ from demoner.reporting import progress
 from demoner.scoring import Scores, score
 from demoner.tagger.decoding import decode
 from demoner.tagger.demos import Demos, demo_ids
-from demoner.tagger.network import Network
-from demoner.workers import Workers
+from demoner.tagger.emitter import Emitter
+
+if TYPE_CHECKING:
+    from demoner.workers import Workers
+
+AnyNetwork = TypeVar("AnyNetwork", bound=Emitter)
 
 _WORDS_AT_ONCE = 8_000
 
@@ -29,19 +34,22 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Predictor:
-    network: Network
+class Predictor(Generic[AnyNetwork]):
+    network: AnyNetwork
     demos: Demos
     word_style: WordStyle
 
     def predict(
-        self, records: Sequence[Sentence], workers: Workers | None = None, title: str | None = None
+        self,
+        records: Sequence[Sentence],
+        workers: "Workers | None" = None,
+        title: str | None = None,
     ) -> list[Prediction]:
         """With `workers`, each process tags a share of the records, and gets all the results."""
         if workers is not None:
             return workers.map(lambda share: self.predict(share, None, title), records)
         found = [Prediction() for _ in records]
-        transitions, tags = self.network.crf.as_arrays(), self.network.tags
+        transitions, tags = self.network.transitions(), self.network.tags
         total = sum(len(record.offsets) for record in records)
         with progress(title, total, "word") as bar:
 
@@ -62,7 +70,10 @@ class Predictor:
         return found
 
     def score(
-        self, records: Sequence[Sentence], workers: Workers | None = None, title: str | None = None
+        self,
+        records: Sequence[Sentence],
+        workers: "Workers | None" = None,
+        title: str | None = None,
     ) -> Scores:
         predicted = [item.entities for item in self.predict(records, workers, title)]
         return score([record.entities for record in records], predicted)

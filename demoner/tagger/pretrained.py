@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from demoner.errors import DemonerError
 from demoner.hub import load, quiet_transformers
 from demoner.reporting import notice
 from demoner.tagger.encoder import WordEncoder, packs_exactly
+from demoner.tagger.location import DESCRIPTION_FILE, is_export
 from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
 
@@ -34,6 +36,11 @@ class Vocabulary:
     """What is known of an encoder before its weights are read."""
 
     def __init__(self, name: str, *, one_way: bool) -> None:
+        if Path(name, DESCRIPTION_FILE).is_file() and is_export(Path(name)):
+            raise DemonerError(
+                f"{name} is an exported model, which can tag but not be trained; "
+                "give the folder that it was exported from"
+            )
         config = load(transformers.AutoConfig, name)
         self.tokenizer = tokenizer = load(transformers.AutoTokenizer, name)
         start = _first_set(tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)

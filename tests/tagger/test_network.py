@@ -3,48 +3,15 @@
 import numpy as np
 import pytest
 import torch
-import transformers
 
 from demoner.corpus.readers import read_labelled
 from demoner.tagger.network import Network
 from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model
 from demoner.tagger.windows import with_separators
 from tests.helpers import EXAMPLE, TINY, sentence
+from tests.tagger.families import FAMILIES
 
-SMALL = {
-    "hidden_size": 32,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-    "intermediate_size": 64,
-}
-FAMILIES = {
-    "bert": (TINY, {}),
-    "roberta": ("roberta-base", {"max_position_embeddings": 514}),
-    "distilbert": (TINY, {"hidden_dim": 64}),
-    "albert": (TINY, {"embedding_size": 16}),
-    "modernbert": ("answerdotai/ModernBERT-base", {"local_attention": 16}),
-    "deberta-v2": (TINY, {"relative_attention": True}),
-}
 SENTENCES = [*read_labelled(EXAMPLE / "dev.conll"), sentence("word after word " * 200)]
-
-
-@pytest.fixture(scope="module")
-def folder_of(tmp_path_factory):
-    root = tmp_path_factory.mktemp("encoders")
-
-    def make(family):
-        if not (root / family).exists():
-            name, options = FAMILIES[family]
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            config = transformers.AutoConfig.for_model(
-                family, vocab_size=len(tokenizer), initializer_range=0.2, **SMALL, **options
-            )
-            torch.manual_seed(0)
-            transformers.AutoModel.from_config(config).save_pretrained(root / family)
-            tokenizer.save_pretrained(root / family)
-        return str(root / family)
-
-    return make
 
 
 def network_of(name, one_way=True):

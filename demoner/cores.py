@@ -1,0 +1,25 @@
+"""How many threads a process should run."""
+
+import os
+
+import psutil
+
+
+def launcher_left_one_thread() -> bool:
+    """`accelerate launch` sets this unless it is told otherwise."""
+    return "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1"
+
+
+def own_cores() -> int:
+    """This process' share of the physical cores that it may run on."""
+    cores = psutil.cpu_count(logical=False) or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+
+
+def default_threads() -> int:
+    """For a library that, unlike torch, does not read OMP_NUM_THREADS itself."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    is_asked = asked.isdecimal() and int(asked) > 0 and not launcher_left_one_thread()
+    return int(asked) if is_asked else own_cores()

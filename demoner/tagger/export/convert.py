@@ -1,0 +1,61 @@
+"""A trained model to an exported folder, which is written only if it tags alike."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.sentence import Sentence
+from demoner.errors import DemonerError
+from demoner.tagger import folder as trained
+from demoner.tagger.demos import demo_ids
+from demoner.tagger.export import folder as exported
+from demoner.tagger.export.files import DATA_FILE, TOKENIZER_FILE
+from demoner.tagger.export.graph import write_graph
+from demoner.tagger.export.weights import weights_of
+from demoner.tagger.location import DESCRIPTION_FILE, EXPORT_VERSION
+from demoner.tagger.model import new_folder, write_description
+from demoner.tagger.prediction import Predictor
+
+_PROBE = Path(__file__).parents[2] / "example" / "dev.conll"
+# Rounding stays well below these, and a graph that computes something else does not.
+_LARGEST_ERROR = {"fp32": 0.001, "int8": 0.25}
+
+
+def export(source: Path, output: Path, *, int8: bool, overwrite: bool) -> float:
+    """Gives the error of the export's tag scores, relative to the size of the model's own."""
+    model = trained.load(source, torch.device("cpu"))
+    network, sentences = model.predictor.network, _probe_sentences()
+    demo = demo_ids(model.predictor.demos, sentences, network.subwords)[0]
+    weights, precision = weights_of(network, demo), "int8" if int8 else "fp32"
+    with new_folder(output, overwrite=overwrite) as draft:
+        write_graph(weights, draft, int8=int8)
+        (draft / TOKENIZER_FILE).write_text(model.tokenizer.backend_tokenizer.to_str(), "utf-8")
+        special_ids = asdict(network.subwords.special)
+        about = {"version": EXPORT_VERSION, "precision": precision, "special_ids": special_ids}
+        write_description(model, draft, about)
+        shutil.copymode(draft / DESCRIPTION_FILE, draft / DATA_FILE)  # onnx makes it private.
+        expected = _scores(model.predictor, sentences)
+        found = _scores(exported.load(draft, torch.get_num_threads()).predictor, sentences)
+        error = float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
+        if not error <= _LARGEST_ERROR[precision]:
+            raise DemonerError(
+                f"cannot export {source}: in {precision} its tag scores would differ from the "
+                f"model's by {error:.1%}" + ("; try it without --int8" if int8 else "")
+            )
+    return error
+
+
+def _probe_sentences() -> list[Sentence]:
+    """Ordinary ones, one of a single word, and a long one."""
+    sentences = read_labelled(_PROBE)
+    words = [word for sentence in sentences for word in sentence.words]
+    return [*sentences[:8], Sentence.from_words(words[:1]), Sentence.from_words(words)]
+
+
+def _scores(predictor: Predictor, sentences: list[Sentence]) -> np.ndarray:
+    demos = demo_ids(predictor.demos, sentences, predictor.network.subwords)
+    return np.concatenate(predictor.network.emissions(sentences, demos))

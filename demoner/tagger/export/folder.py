@@ -1,0 +1,56 @@
+"""Loading an exported folder, and saving it again."""
+
+import mmap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from demoner.corpus.words import WordStyle
+from demoner.errors import DemonerError, first_line
+from demoner.tagger.export.files import DATA_FILE, GRAPH_FILE, TOKENIZER_FILE
+from demoner.tagger.export.runtime import OnnxNetwork
+from demoner.tagger.location import read_description
+from demoner.tagger.model import Storable, fixed_demos, read_reports, write_description
+from demoner.tagger.prediction import Predictor
+from demoner.tagger.subwords import SpecialIds, Subwords
+from demoner.tagger.windows import Layout
+
+
+@dataclass
+class ExportedModel(Storable):
+    predictor: Predictor
+    settings: dict[str, Any]
+    reports: dict[str, Any]
+    export: dict[str, Any]
+    # Mapped, so that they can be saved even after their folder has been replaced.
+    files: dict[str, mmap.mmap]
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
+        write_description(self, folder, self.export)
+
+
+def load(path: Path, threads: int) -> ExportedModel:
+    description, reports = read_description(path), read_reports(path)
+    try:
+        files = {name: _mapped(path / name) for name in (GRAPH_FILE, DATA_FILE, TOKENIZER_FILE)}
+        export, layout = description["export"], Layout(**description["layout"])
+        subwords = Subwords(files[TOKENIZER_FILE][:].decode(), SpecialIds(**export["special_ids"]))
+        predictor = Predictor(
+            OnnxNetwork(path / GRAPH_FILE, description["labels"], subwords, layout, threads),
+            fixed_demos(description["demonstrations"]["parts"]),
+            WordStyle(**description["word_style"]),
+        )
+        return ExportedModel(predictor, description["settings"], reports, export, files)
+    except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
+        raise DemonerError(
+            f"{path}: the exported model is damaged ({first_line(error)}); export it again"
+        ) from None
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    if not path.is_file() or not path.stat().st_size:
+        raise ValueError(f"{path.name} is missing or empty")
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

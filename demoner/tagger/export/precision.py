@@ -1,0 +1,61 @@
+"""The graph's large matrices, in fp32 or in int8."""
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto
+
+from demoner.tagger.decoding import Array
+from demoner.tagger.export.builder import RUNTIME_DOMAIN, Builder
+from demoner.tagger.export.weights import Linear
+
+# Seven bits: x86 processors without VNNI add pairs of products in 16 bits, which eight overflow.
+_LARGEST_WEIGHT = 63
+_SMALLEST_RANGE = np.float32(1e-12)
+
+
+class Fp32:
+    def __init__(self, op: Builder) -> None:
+        self._op = op
+
+    def look_up(self, table: Array, ids: str) -> str:
+        return self._op("Gather", table, ids)
+
+    def linear(self, rows: str, layer: Linear) -> str:
+        return self._op("Gemm", rows, layer.weight, layer.bias)
+
+
+class Int8:
+    """Weights have a scale for each output, and states one for each subword.
+
+    With one scale for a whole batch, the few huge states of separators would drown the others,
+    and a sentence's tags would depend on its neighbours.
+    """
+
+    def __init__(self, op: Builder) -> None:
+        self._op = op
+        self._quantised: dict[str, tuple[str, str]] = {}
+
+    def look_up(self, table: Array, ids: str) -> str:
+        op, (integers, scales) = self._op, _rounded(table, 1, 127)
+        rows = op("Cast", op("Gather", integers, ids), to=TensorProto.FLOAT)
+        return op("Mul", rows, op("Gather", scales, ids))
+
+    def linear(self, rows: str, layer: Linear) -> str:
+        if rows not in self._quantised:
+            self._quantised[rows] = self._quantise(rows)
+        op, (states, state_scales) = self._op, self._quantised[rows]
+        weights, scales = _rounded(layer.weight, 0, _LARGEST_WEIGHT)
+        operands = states, weights, np.float32(1), scales[0], np.uint8(128)
+        product = op("MatMulIntegerToFloat", *operands, domain=RUNTIME_DOMAIN)
+        return op("Add", op("Mul", product, state_scales), layer.bias)
+
+    def _quantise(self, rows: str) -> tuple[str, str]:
+        op = self._op
+        largest = op("Max", op("ReduceMax", op("Abs", rows), [1]), _SMALLEST_RANGE)
+        scales = op("Div", largest, np.float32(127))
+        return op("QuantizeLinear", op("Div", rows, scales), np.float32(1), np.uint8(128)), scales
+
+
+def _rounded(matrix: Array, axis: int, largest: int) -> tuple[NDArray[np.int8], Array]:
+    scales = np.maximum(np.abs(matrix).max(axis, keepdims=True), _SMALLEST_RANGE) / largest
+    return np.rint(matrix / scales).astype(np.int8), scales

@@ -1,0 +1,66 @@
+"""An exported network, run by ONNX Runtime on the CPU."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from demoner.corpus.schemes import iobes_tags
+from demoner.tagger.decoding import Array, Transitions
+from demoner.tagger.emitter import Emitter
+from demoner.tagger.export.files import CRF_OUTPUTS, EMISSIONS, INPUTS
+from demoner.tagger.subwords import Subwords
+from demoner.tagger.windows import Layout, Window, with_separators
+
+_CELLS_AT_ONCE = 768
+
+
+class OnnxNetwork(Emitter):
+    def __init__(
+        self, graph: Path, labels: Sequence[str], subwords: Subwords, layout: Layout, threads: int
+    ) -> None:
+        self.labels, self.tags = list(labels), iobes_tags(labels)
+        self.subwords, self.layout = subwords, layout
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4  # Errors are raised; logging them too would repeat them.
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        any_window = Window((subwords.special.unknown,), (0,), ())
+        crf = self._session.run(CRF_OUTPUTS, self._inputs([any_window]))
+        self._transitions = Transitions(*(scores.astype(np.float64) for scores in crf))
+        if len(self._transitions.start) != len(self.tags):
+            raise ValueError("the graph's tags are not those of its labels")
+
+    def transitions(self) -> Transitions:
+        return self._transitions
+
+    def window_scores(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], Array]]:
+        for batch in self._batches(inputs):
+            (scores,) = self._session.run([EMISSIONS], self._inputs([inputs[i] for i in batch]))
+            yield batch, scores
+
+    def _ids(self, window: Window) -> tuple[int, ...]:
+        if self.layout.one_way:  # The graph holds the demonstration's keys and values.
+            return window.ids
+        return window.ids + with_separators(window.demo, self.subwords.special)
+
+    def _batches(self, inputs: Sequence[Window]) -> Iterator[list[int]]:
+        """Longest first: the memory that the first batch takes then serves the others."""
+        lengths = [len(self._ids(window)) for window in inputs]
+        order = sorted(range(len(inputs)), key=lambda index: -lengths[index])
+        start = 0
+        while start < len(order):
+            size = max(1, _CELLS_AT_ONCE // lengths[order[start]])
+            yield order[start : start + size]
+            start += size
+
+    def _inputs(self, windows: Sequence[Window]) -> dict[str, np.ndarray]:
+        rows = [self._ids(window) for window in windows]
+        ids = np.zeros((len(rows), max(map(len, rows))), np.int64)
+        is_subword, is_word_start = np.zeros((2, *ids.shape), bool)
+        for index, (row, window) in enumerate(zip(rows, windows, strict=True)):
+            ids[index, : len(row)] = row
+            is_subword[index, : len(row)] = True
+            is_word_start[index, list(window.word_starts)] = True
+        return dict(zip(INPUTS, (ids, is_subword, is_word_start), strict=True))

@@ -1,0 +1,97 @@
+"""A loaded model, and the files that describe one, whatever form its weights have."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+
+from demoner.demonstrations.record import VocabularyEntry
+from demoner.errors import DemonerError, first_line
+from demoner.storage import atomic_folder, read_json, write_json
+from demoner.tagger.card import model_card
+from demoner.tagger.demos import Demos, FixedDemos
+from demoner.tagger.location import DESCRIPTION_FILE, FORMAT_VERSION, check_destination
+from demoner.tagger.prediction import Predictor
+
+_REPORTS = ("metrics", "search", "folds")
+
+
+class Storable(ABC):
+    """All that a folder holds. Each of `reports` is the JSON file of that name."""
+
+    predictor: Predictor
+    settings: dict[str, Any]
+    reports: dict[str, Any]
+
+    @abstractmethod
+    def write(self, folder: Path) -> None:
+        """Fill an empty folder."""
+
+
+@contextmanager
+def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield a folder to fill; it becomes the model folder `path` if the block ends well."""
+    check_destination(path, overwrite=overwrite)
+    try:
+        with atomic_folder(path, replace=overwrite) as draft:
+            yield draft
+    except (OSError, SafetensorError) as error:
+        raise DemonerError(f"cannot write {path}: {first_line(error)}") from None
+
+
+def save(model: Storable, path: Path, *, overwrite: bool) -> None:
+    with new_folder(path, overwrite=overwrite) as draft:
+        model.write(draft)
+
+
+def write_description(model: Storable, folder: Path, export: dict[str, Any] | None = None) -> None:
+    network = model.predictor.network
+    description = {
+        "format_version": FORMAT_VERSION,
+        **({"export": export} if export else {}),
+        "labels": network.labels,
+        "layout": asdict(network.layout),
+        "word_style": asdict(model.predictor.word_style),
+        "demonstrations": _describe(model.predictor.demos),
+        "settings": model.settings,
+    }
+    write_json(folder / DESCRIPTION_FILE, description)
+    for name, report in model.reports.items():
+        write_json(folder / f"{name}.json", report)
+    precision = export["precision"] if export else None
+    card = model_card(network.labels, model.settings, model.reports["metrics"], precision)
+    (folder / "README.md").write_text(card, "utf-8", "backslashreplace")
+
+
+def read_reports(path: Path) -> dict[str, Any]:
+    files = {name: path / f"{name}.json" for name in _REPORTS}
+    reports = {name: read_json(file) for name, file in files.items() if file.exists()}
+    reports.setdefault("metrics", {"dev": None, "test": None})
+    return reports
+
+
+def fixed_demos(parts: list[list[Any]]) -> FixedDemos:
+    return FixedDemos(
+        tuple(
+            tuple(w if isinstance(w, str) else VocabularyEntry(w["entry"]) for w in part)
+            for part in parts
+        )
+    )
+
+
+def _describe(demos: Demos) -> dict[str, Any]:
+    if isinstance(demos, FixedDemos):
+        parts = [
+            [{"entry": word} if isinstance(word, VocabularyEntry) else word for word in part]
+            for part in demos.parts
+        ]
+        return {"parts": parts}
+    pool = [
+        {"text": item.text, "words": item.offsets, "spans": [asdict(span) for span in item.spans]}
+        for item in demos.pool
+    ]
+    return {"label_words": dict(demos.render.label_words), "pool": pool}
