@@ -13,9 +13,9 @@ from demoner.errors import DemonerError
 from demoner.tagger import folder as trained
 from demoner.tagger.demos import demo_ids
 from demoner.tagger.export import folder as exported
+from demoner.tagger.export.families import weights_of
 from demoner.tagger.export.files import DATA_FILE, TOKENIZER_FILE
 from demoner.tagger.export.graph import write_graph
-from demoner.tagger.export.weights import weights_of
 from demoner.tagger.location import DESCRIPTION_FILE, EXPORT_VERSION
 from demoner.tagger.model import new_folder, write_description
 from demoner.tagger.prediction import Predictor

@@ -51,9 +51,10 @@ class Int8:
 
     def _quantise(self, rows: str) -> tuple[str, str]:
         op = self._op
-        largest = op("Max", op("ReduceMax", op("Abs", rows), [1]), _SMALLEST_RANGE)
-        scales = op("Div", largest, np.float32(127))
-        return op("QuantizeLinear", op("Div", rows, scales), np.float32(1), np.uint8(128)), scales
+        lowest, highest = op("ReduceMin", rows, [1]), op("ReduceMax", rows, [1])
+        scales = op("Div", op("Max", op("Neg", lowest), highest, _SMALLEST_RANGE), np.float32(127))
+        zeros = op("Expand", np.uint8(128), op("Shape", rows, end=1))
+        return op("QuantizeLinear", rows, op("Reshape", scales, [-1]), zeros, axis=0), scales
 
 
 def _rounded(matrix: Array, axis: int, largest: int) -> tuple[NDArray[np.int8], Array]:
