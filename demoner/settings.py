@@ -204,7 +204,7 @@ def resolve(config: str | os.PathLike[str] | None = None, **given: Any) -> Setti
     return validate(Settings, {**recipe, **values})
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> dict[Any, Any]:
     try:
         content = yaml.safe_load(path.read_bytes()) or {}
     except OSError as error:
@@ -215,7 +215,11 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise DemonerError(f"{where}: not valid YAML ({first_line(error)})") from None
     if not isinstance(content, dict):
         raise DemonerError(f"{path}: expected lines of 'setting: value'")
-    values = {str(key).replace("-", "_"): value for key, value in content.items()}
+    return content
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    values = {str(key).replace("-", "_"): value for key, value in read_yaml(path).items()}
     try:
         validate(Settings, values)
     except DemonerError as error:

@@ -1,6 +1,7 @@
 """The device, and the processes that accelerate has started."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -16,13 +17,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _BUCKET_ELEMENTS = 8_000_000
+# One process may finish its share of a grid or a search long before another.
+_PATIENCE = timedelta(days=30)
 
 
 class Workers:
     """The processes that share a job. Each must make the same calls in the same order."""
 
     def __init__(self, *, together: bool = True) -> None:
-        state = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU"))
+        state = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU"), timeout=_PATIENCE)
         self.rank: int = state.process_index if together else 0
         self.count: int = state.num_processes if together else 1
         # Distributed CPU processes get "cpu:0", which safetensors rejects.

@@ -6,6 +6,7 @@ from hypothesis import settings
 import demoner
 from demoner.cli import main
 from tests.helpers import TINY
+from tests.mock_server import server  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -27,7 +27,10 @@ def test_a_bad_file_is_refused(write, content, message):
         resolve(write(content))
 
 
-@pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
+CONFIGS = sorted(set(ROOT.glob("configs/*.yaml")) - {ROOT / "configs" / "quick.yaml"})
+
+
+@pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.name)
 def test_every_shipped_configuration_is_valid(config):
     assert resolve(config).model_fields_set
 

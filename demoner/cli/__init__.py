@@ -9,11 +9,37 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import demoner
-from demoner.cli import check, convert, demos, evaluate, export, icl, lsp, predict, sample, train
+from demoner.cli import (
+    check,
+    convert,
+    demos,
+    evaluate,
+    experiment,
+    export,
+    icl,
+    lsp,
+    predict,
+    report,
+    sample,
+    train,
+)
 from demoner.errors import DemonerError
 from demoner.reporting import logger, printable
 
-_COMMANDS = (train, evaluate, predict, export, demos, convert, check, sample, lsp, icl)
+_COMMANDS = (
+    train,
+    evaluate,
+    predict,
+    export,
+    demos,
+    convert,
+    check,
+    sample,
+    lsp,
+    icl,
+    experiment,
+    report,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = _parser().parse_args(arguments)
-        options.run(options)
+        status = options.run(options) or 0
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # As `head` expects.
@@ -58,4 +84,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         logger.removeHandler(handler)
         logger.propagate = propagated
-    return 0
+    return status

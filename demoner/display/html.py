@@ -28,7 +28,7 @@ class _ShownMistake:
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.PackageLoader("demoner.display"),
         autoescape=True,
@@ -59,7 +59,7 @@ def entities_html(records: Sequence[Sentence], predicted: Entities) -> str:
         for record, entities in zip(records, predicted, strict=True)
     ]
     counts = {label: labels.count(label) for label in sorted(set(labels))}
-    template = _templates().get_template("entities.html")
+    template = templates().get_template("entities.html")
     return template.render(texts=texts, counts=counts, hues=_hues(labels))
 
 
@@ -79,7 +79,7 @@ def evaluation_html(records: Sequence[Sentence], predicted: Entities, scores: Sc
             by_kind[mistake.kind].append(_shown(record, mistake))
     header, rows = score_rows(scores)
     return (
-        _templates()
+        templates()
         .get_template("evaluation.html")
         .render(
             scores=scores,
@@ -94,6 +94,6 @@ def evaluation_html(records: Sequence[Sentence], predicted: Entities, scores: Sc
 
 
 def write_page(path: Path, title: str, body: str) -> None:
-    page = _templates().get_template("page.html").render(title=title, body=body)
+    page = templates().get_template("page.html").render(title=title, body=body)
     with atomic_file(path) as draft:
         draft.write_text(page, "utf-8", "replace")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from demoner.corpus.documents import split_documents, training_sentences
-from demoner.corpus.readers import read_labelled
+from demoner.corpus.readers import read_inputs, read_labelled
 from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.corpus.writers import as_record, json_line
@@ -36,12 +36,16 @@ class Data:
         free = ("output", "overwrite", "resume", "threads", "test_limit", *DATA_SETTINGS)
         kept = {name: value for name, value in settings.stored().items() if name not in free}
         parts = {"training": self.train, "dev": self.dev, "demonstration": self.demos}
-        return kept | {f"the {name} data": _digest(part) for name, part in parts.items()}
+        return kept | {f"the {name} data": sentences_digest(part) for name, part in parts.items()}
 
 
-def _digest(sentences: Sequence[Sentence]) -> str:
+def sentences_digest(sentences: Sequence[Sentence]) -> str:
     records = [(item.offsets, item.text, as_record(item)["entities"]) for item in sentences]
     return hashlib.sha256(json_line(records).encode()).hexdigest()
+
+
+def read_unlabeled(source: Any, reading: ReadSettings) -> list[Sentence]:
+    return [record for batch in read_inputs(source, reading) for record in batch if record.offsets]
 
 
 def load_data(settings: Settings) -> Data:

@@ -19,8 +19,10 @@ from demoner.training.search import Trial, fit_by_search
 from demoner.workers import Workers, use_threads
 
 
-def run(settings: Settings, data: Data, output: Path | None) -> folder.Model:
-    workers = Workers()
+def run(
+    settings: Settings, data: Data, output: Path | None, workers: Workers | None = None
+) -> folder.Model:
+    workers = workers or Workers()
     use_threads(settings.threads)
     checkpoints = Checkpoints(output)
     if output:

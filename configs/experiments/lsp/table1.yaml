@@ -1,0 +1,3 @@
+# Demonstrations with and without their sentences.
+config: protocol.yaml
+mask_sentences: [false, true]

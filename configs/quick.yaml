@@ -1,0 +1,4 @@
+# Do demonstrations help? Four trainings on the embedded example corpus.
+corpus: example
+strategy: [none, popular]
+seed: [42, 1337]

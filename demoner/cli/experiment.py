@@ -1,0 +1,66 @@
+"""Run a grid of trainings and prompts, and report on it."""
+
+import argparse
+from pathlib import Path
+
+from demoner.cli.report import assignment
+from demoner.errors import DemonerError
+from demoner.experiments.corpora import Corpora, without_impossible
+from demoner.experiments.grid import Grid, read_grid
+from demoner.experiments.records import Results
+from demoner.reporting import is_first_process, notice, plural, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("grid", type=Path, metavar="YAML", help="settings; each list is an axis")
+    parser.add_argument(
+        "--data", type=Path, metavar="DIR", help="the folder of corpora (default: this one)"
+    )
+    parser.add_argument("--output", type=Path, metavar="DIR", help="the folder of results")
+    parser.add_argument("--dry-run", action="store_true", help="list the cells, and run none")
+    parser.add_argument(
+        "--set",
+        type=assignment,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="replace one of the grid's settings, such as seed=[1,2]; may be repeated",
+    )
+    parser.add_argument("--keep-models", action="store_true", help="keep each tagger's folder")
+
+
+def run(options: argparse.Namespace) -> int:
+    grid = read_grid(options.grid, dict(options.set))
+    if options.output is None and not options.dry_run:
+        raise DemonerError("name the folder of results with --output")
+    if options.data and not options.data.is_dir():
+        raise DemonerError(f"{options.data}: no such folder")
+    corpora = Corpora(options.data or Path())
+    if options.data or not options.dry_run:
+        grid = without_impossible(grid, corpora)
+    for cell, reason in grid.left_out:
+        notice(f"left out {cell.describe()}: {reason}")
+    if options.dry_run:
+        _list(grid)
+        return 0
+    if not grid.cells:
+        raise DemonerError(f"{options.grid}: every cell is impossible")
+    results = Results(options.output)
+    results.check_usable()
+
+    from demoner.display.report_formats import report
+    from demoner.experiments.running import Experiment
+
+    failed = Experiment(corpora, results, options.keep_models).run(grid)
+    if is_first_process():
+        report(results, results.folder)
+    if failed:
+        notice(f"{plural(len(failed), 'cell')} failed, and will be tried again by the same command")
+    return 1 if failed else 0
+
+
+def _list(grid: Grid) -> None:
+    if is_first_process():
+        print("".join(f"{printable(cell.describe())}\n" for cell in grid.cells), end="")
+        left_out = f", {len(grid.left_out):,} left out" if grid.left_out else ""
+        print(plural(len(grid.cells), "cell") + left_out)

@@ -1,0 +1,1 @@
+"""Grids of runs, their stored results, and the statistics over them."""

@@ -1,0 +1,201 @@
+"""Each cell's sentences, from a folder of corpora. A file is read once."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from demoner.corpus.documents import split_documents
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.sampling import covering_sample
+from demoner.corpus.scoring_sets import scored_indices
+from demoner.corpus.sentence import Sentence
+from demoner.demonstrations.support import check_shots
+from demoner.errors import DemonerError, unknown_name
+from demoner.experiments.cells import READING_KEYS, Cell, digest
+from demoner.experiments.grid import Grid
+from demoner.settings import ReadSettings
+from demoner.training.data import EXAMPLE, read_unlabeled, sentences_digest
+
+
+class _ImpossibleCell(DemonerError):
+    """The data is sound, but cannot give this cell what it asks for."""
+
+
+@dataclass(frozen=True)
+class Part:
+    sentences: list[Sentence]
+    hash: str
+    origin: str
+
+    @classmethod
+    def of(cls, sentences: list[Sentence], origin: str) -> "Part":
+        return cls(sentences, sentences_digest(sentences), origin)
+
+
+class Corpora:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._known: dict[str, Any] = {}
+
+    def parts(self, cell: Cell, *, scored: bool = True) -> dict[str, Part]:
+        """The cell's data under the settings' names: train, test, and any others that it uses."""
+        place = cell.place
+        parts = {"test": self._test(cell)} if scored else {}
+        parts["train"] = self._train(cell, scored)
+        if cell.needs_dev and (dev := self._find(cell, "dev", place.dev, "dev")):
+            parts["dev"] = self._read(cell, dev, "dev")
+        if place.demos:
+            parts["demos"] = self._read(cell, self._need(cell, "demos", place.demos), None)
+        if place.unlabeled:
+            parts["unlabeled"] = self._unlabeled(cell)
+        if cell.settings.strategy in ("kshot", "lsp"):
+            pool = parts.get("demos", parts["train"]).sentences
+            _possible(lambda: check_shots(pool, cell.settings.shots))
+        return parts
+
+    def summary(self, cell: Cell, *, scored: bool = True) -> dict[str, Any]:
+        """What a record keeps of the data, and of any model that is a local folder."""
+        summary: dict[str, Any] = {
+            role: {"hash": part.hash, "records": len(part.sentences), "origin": part.origin}
+            for role, part in self.parts(cell, scored=scored).items()
+        }
+        if cell.source:
+            trained_on = self.summary(cell.source, scored=False)
+            summary["source"] = {"hash": digest([cell.source.stored, trained_on])}
+        for key in ("encoder", "source", "retrieval_model"):
+            if (name := getattr(cell.settings, key, None)) and Path(name).is_dir():
+                summary[key] = {"hash": self._once(["model", name], _weights_digest, Path(name))}
+        return summary
+
+    def _once(self, key: Any, compute: Callable[..., Any], *arguments: Any) -> Any:
+        if (name := repr(key)) not in self._known:
+            self._known[name] = compute(*arguments)
+        return self._known[name]
+
+    def _folder(self, cell: Cell) -> Path:
+        name = cell.place.corpus
+        if name is None:
+            return self._root if cell.place.train or cell.place.test else EXAMPLE
+        if (self._root / name).is_dir():
+            return self._root / name
+        if name == "example":
+            return EXAMPLE
+        there = sorted(path.name for path in self._root.glob("[!.]*") if path.is_dir())
+        error = unknown_name("corpus", name, [*there, "example"])
+        raise DemonerError(f"{self._root}: {error}; --data names the folder that holds the corpora")
+
+    def _find(self, cell: Cell, role: str, given: str | None, *stems: str) -> Path | None:
+        folder = self._folder(cell)
+        if given is not None:
+            if not (path := folder / given).exists():
+                there = sorted(item.name for item in path.parent.glob("[!.]*"))
+                raise DemonerError(f"{path.parent}: {unknown_name(f'{role} file', given, there)}")
+            return path
+        if cell.place.corpus is None and folder != EXAMPLE:
+            return None
+        for stem in stems:
+            found = sorted([*folder.glob(stem), *folder.glob(f"{stem}.*")])
+            if len(found) > 1:
+                names = " and ".join(path.name for path in found)
+                raise DemonerError(f"{folder} has {names}; choose one with '{role}: FILE'")
+            if found:
+                return found[0]
+        return None
+
+    def _need(self, cell: Cell, role: str, given: str | None, *stems: str) -> Path:
+        if path := self._find(cell, role, given, *stems):
+            return path
+        raise DemonerError(
+            f"{self._folder(cell)} has no {role} file ({', '.join(f'{s}.*' for s in stems)}); "
+            f"name one with '{role}: FILE'"
+        )
+
+    def _read(self, cell: Cell, path: Path, role: str | None) -> Part:
+        reading = _reading(cell)
+
+        def read() -> Part:
+            return Part.of(read_labelled(path, reading, role=role), path.name)
+
+        return self._once([path, reading, role], read)
+
+    def _test(self, cell: Cell) -> Part:
+        place = cell.place
+        whole = self._read(cell, self._need(cell, "test", place.test, "test"), "test")
+
+        def subset() -> Part:
+            kept = scored_indices(whole.sentences, "test", place.paper_filter, place.test_limit)
+            return Part.of([whole.sentences[index] for index in kept], whole.origin)
+
+        return self._once([whole.hash, place.paper_filter, place.test_limit], subset)
+
+    def _train(self, cell: Cell, scored: bool) -> Part:
+        place = cell.place
+        stems = ["train_all", "train"]
+        if place.size != "all":
+            stems.insert(0, f"train_{place.size}_{place.sample}")
+        path = self._need(cell, "train", place.train, *stems)
+        pool = self._read(cell, path, "train")
+        if scored and path == self._find(cell, "test", place.test, "test"):
+            test = self._test(cell)
+            pool = self._once(["without", pool.hash, test.hash], _without, pool, test)
+        if place.size == "all" or (place.train is None and path.name.split(".")[0] == stems[0]):
+            return pool
+        return self._once(
+            [pool.hash, place.size, place.sample], _drawn, pool, place.size, place.sample
+        )
+
+    def _unlabeled(self, cell: Cell) -> Part:
+        place = cell.place
+        given = place.unlabeled if isinstance(place.unlabeled, str) else place.train
+        path = self._need(cell, "unlabeled", given, "train_all", "train", "dev")
+        reading = _reading(cell)
+        return self._once(
+            [path, reading, "unlabeled"], lambda: Part.of(read_unlabeled(path, reading), path.name)
+        )
+
+
+def without_impossible(grid: Grid, corpora: Corpora) -> Grid:
+    """This reads all the data, so a missing or damaged file is refused before any cell runs."""
+    cells, left_out = [], list(grid.left_out)
+    for cell in grid.cells:
+        try:
+            corpora.summary(cell)
+            cells.append(cell)
+        except _ImpossibleCell as error:
+            left_out.append((cell, str(error)))
+    return replace(grid, cells=cells, left_out=left_out)
+
+
+def _reading(cell: Cell) -> ReadSettings:
+    return ReadSettings(**{key: getattr(cell.settings, key) for key in READING_KEYS})
+
+
+def _possible(compute: Callable[[], Any]) -> Any:
+    try:
+        return compute()
+    except DemonerError as error:
+        raise _ImpossibleCell(str(error)) from None
+
+
+def _drawn(pool: Part, size: int, seed: int) -> Part:
+    drawn = _possible(lambda: covering_sample(split_documents(pool.sentences), size, seed))
+    return Part.of(drawn, f"drawn from {pool.origin}")
+
+
+def _without(pool: Part, test: Part) -> Part:
+    """One file serves as both, so the scored sentences are not trained on or shown."""
+    scored = {sentence.text for sentence in test.sentences}
+    rest = [sentence for sentence in pool.sentences if sentence.text not in scored]
+    if not rest:
+        raise DemonerError(f"{pool.origin} is both train and test; set test_limit to divide it")
+    return Part.of(rest, pool.origin)
+
+
+def _weights_digest(folder: Path) -> str:
+    hashes = []
+    for path in sorted([*folder.glob("*.safetensors"), *folder.glob("*.bin")]):
+        with path.open("rb") as file:
+            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(hashes)

@@ -1,0 +1,159 @@
+"""A YAML file of settings and lists of them, expanded into cells."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from demoner.errors import DemonerError, unknown_name
+from demoner.experiments.cells import PROMPT_KEYS, TAGGER_KEYS, Cell
+from demoner.settings import read_yaml
+
+_KEYS = sorted(TAGGER_KEYS | PROMPT_KEYS)
+_LISTS = ("columns", "label_names")  # Here a list is one value.
+_SLOWEST_FIRST = ("corpus", "size", "sample", "seed")
+_MAX_CELLS = 100_000
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`left_out` pairs each impossible cell with the reason."""
+
+    title: str
+    cells: list[Cell]
+    left_out: list[tuple[Cell, str]]
+    baseline: Values | None
+
+
+def read_grid(path: Path, overrides: Mapping[str, Any]) -> Grid:
+    content = read_yaml(path)
+    try:
+        shared = _with_config(content, path.parent, (path.resolve(),), ("rows", "baseline"))
+        baseline, rows = shared.pop("baseline", None), shared.pop("rows", [{}])
+        if not (isinstance(rows, list) and rows):
+            raise DemonerError("rows must be a list of settings, each starting with '- '")
+        forced = _with_config(dict(overrides), Path(), ())
+        blocks = [_with_config(row, path.parent, ()) for row in rows]
+        cells = _cells([_combinations(shared, row, forced) for row in blocks])
+        _check_used({*shared, *forced, *(key for row in blocks for key in row)}, cells)
+        if baseline is not None:
+            baseline = checked_baseline(baseline)
+    except DemonerError as error:
+        raise DemonerError(f"{path}: {error}") from None
+    reasons = [_impossibility(cell) for cell in cells]
+    pairs = list(zip(cells, reasons, strict=True))
+    left_out = [(cell, reason) for cell, reason in pairs if reason]
+    return Grid(path.stem, [cell for cell, reason in pairs if not reason], left_out, baseline)
+
+
+def checked_baseline(values: Any) -> Values:
+    baseline = _with_config(values, Path(), ())
+    if lists := [key for key, value in baseline.items() if isinstance(value, list)]:
+        raise DemonerError(f"the baseline has one {lists[0]}, not a list")
+    tagger, prompt = (Cell.of(baseline | {"llm": llm}) for llm in (None, "any"))
+    # YAML reads 1e-3 as text, so each value is taken as its setting reads it.
+    typed = prompt.stored | tagger.stored
+    return {key: typed[key] if _is_number(value) else value for key, value in baseline.items()}
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[\d.]+e-?\d+", value))
+
+
+def _with_config(
+    block: Any, folder: Path, parents: tuple[Path, ...], more_keys: tuple[str, ...] = ()
+) -> Values:
+    """The block with its keys checked, over the settings of the file that its `config` names."""
+    if not isinstance(block, dict):
+        raise DemonerError(f"expected lines of 'setting: value', not {block!r}")
+    values = {str(key).replace("-", "_"): value for key, value in block.items()}
+    for key, value in values.items():
+        if key not in (keys := [*_KEYS, "config", *more_keys]):
+            raise unknown_name("setting", key, keys)
+        if value == []:
+            raise DemonerError(f"{key} is an empty list, which leaves nothing to run")
+    for key in values.keys() & {"corpus", "source"}:
+        values[key] = [_nested(key, item, folder, parents) for item in _options(key, values[key])]
+    if (config := values.pop("config", None)) is None:
+        return values
+    if not isinstance(config, str):
+        raise DemonerError("config names one file; give each file a row of its own")
+    if (path := (folder / config).resolve()) in parents:
+        raise DemonerError(f"the config {config} includes itself")
+    return (
+        _with_config(read_yaml(folder / config), path.parent, (*parents, path), more_keys) | values
+    )
+
+
+def _nested(key: str, item: Any, folder: Path, parents: tuple[Path, ...]) -> Any:
+    """A corpus with settings of its own, or the settings that train a source."""
+    if not isinstance(item, dict):
+        return item
+    values = _with_config(item, folder, parents, ("name",) if key == "corpus" else ())
+    for name, value in values.items():
+        if len(options := _options(name, value)) > 1:
+            raise DemonerError(f"inside a {key}, {name} has one value, not a list")
+        values[name] = options[0]
+    if key == "source" and (wrong := values.keys() - TAGGER_KEYS or values.keys() & {"source"}):
+        raise DemonerError(f"a source is a tagger trained from scratch, with no {min(wrong)}")
+    return values
+
+
+def _options(key: str, value: Any) -> list[Any]:
+    return value if isinstance(value, list) and key not in _LISTS else [value]
+
+
+def _combinations(shared: Values, row: Values, forced: Values) -> Iterator[Values]:
+    """A corpus' own settings win over the shared ones, and a row's over both."""
+    axes = {key: _options(key, value) for key, value in (shared | row | forced).items()}
+    if (count := math.prod(map(len, axes.values()))) > _MAX_CELLS:
+        raise DemonerError(f"{count:,} cells in one row, where {_MAX_CELLS:,} is the limit")
+    described = {
+        item.get("name"): item
+        for item in (shared | row).get("corpus", [])
+        if isinstance(item, dict)
+    }
+    for combination in itertools.product(*axes.values()):
+        values = dict(zip(axes, combination, strict=True))
+        corpus = values.get("corpus")
+        if isinstance(corpus, str) and "corpus" in forced:
+            corpus = described.get(corpus, corpus)
+        if isinstance(corpus, dict):
+            own = {key: value for key, value in corpus.items() if key not in row | forced}
+            values |= own | {"corpus": corpus.get("name")}
+        yield values
+
+
+def _cells(rows: list[Iterator[Values]]) -> list[Cell]:
+    """All methods on one sample come together, so a stopped grid has whole pairs."""
+    cells: dict[str, Cell] = {}
+    for values in itertools.chain(*rows):
+        cell = Cell.of(values)
+        cells.setdefault(cell.name, cell)
+    ranks: dict[tuple[str, Any], int] = {}
+    order = {
+        name: [ranks.setdefault((key, cell.stored[key]), len(ranks)) for key in _SLOWEST_FIRST]
+        for name, cell in cells.items()
+    }
+    return [cells[name] for name in sorted(cells, key=order.__getitem__)]
+
+
+def _check_used(keys: set[str], cells: list[Cell]) -> None:
+    kinds = {cell.kind for cell in cells}
+    if "prompt" not in kinds and (unused := keys - TAGGER_KEYS - {"llm"}):
+        raise DemonerError(f"{min(unused)} is a setting of prompts, but no cell has an llm")
+    if "tagger" not in kinds and (unused := keys - PROMPT_KEYS):
+        raise DemonerError(f"{min(unused)} is a setting of taggers, but every cell has an llm")
+
+
+def _impossibility(cell: Cell) -> str | None:
+    try:
+        cell.check_possible()
+    except DemonerError as error:
+        return str(error)
+    return None

@@ -1,0 +1,73 @@
+"""Running one cell, on this process alone."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from demoner.corpus.documents import split_documents
+from demoner.corpus.scoring_sets import read_test
+from demoner.demonstrations.label_metrics import label_metrics
+from demoner.demonstrations.strategies import fixed_demonstrations
+from demoner.experiments.cells import READING_KEYS
+from demoner.experiments.corpora import Part
+from demoner.icl.settings import IclSettings
+from demoner.icl.tagging import InContextTagger
+from demoner.scoring import score
+from demoner.settings import ReadSettings, Settings
+from demoner.tagger import folder
+from demoner.training.data import load_data
+from demoner.training.run import run
+from demoner.workers import Workers
+
+Own = TypeVar("Own", Settings, IclSettings)
+
+
+def _with_data(settings: Own, parts: Mapping[str, Part]) -> Own:
+    """The parts are read already, and a label map must not be applied twice."""
+    plain = {key: getattr(ReadSettings(), key) for key in READING_KEYS}
+    data = {role: part.sentences for role, part in parts.items() if hasattr(settings, role)}
+    return settings.model_copy(update=plain | data)
+
+
+def train_source(settings: Settings, parts: Mapping[str, Part], output: Path) -> None:
+    settings = _with_data(settings, parts).model_copy(update={"resume": True})
+    run(settings, load_data(settings), output, Workers(together=False))
+
+
+def measure_tagger(
+    settings: Settings, parts: Mapping[str, Part], keep_in: Path | None
+) -> dict[str, Any]:
+    settings, workers = _with_data(settings, parts), Workers(together=False)
+    data = load_data(settings)
+    started = time.perf_counter()
+    model = run(settings, replace(data, test=[]), None, workers)
+    trained = time.perf_counter()
+    scores = model.predictor.score(data.test, title="scoring test")
+    seconds = {"training": trained - started, "tagging": time.perf_counter() - trained}
+    figures: dict[str, Any] = {}
+    if dev := model.reports["metrics"]["dev"]:
+        figures["dev_f1"] = dev["f1"]
+    if settings.strategy in ("popular", "kshot", "lsp"):
+        demos = fixed_demonstrations(settings.strategy, data.demos or data.train, settings)
+        figures |= label_metrics(demos or (), split_documents(data.test))
+    if keep_in:
+        model.reports["metrics"]["test"] = scores
+        folder.save(model, keep_in, overwrite=True)
+    return {"scores": scores, "seconds": seconds, "figures": figures, "device": workers.describe()}
+
+
+def measure_prompts(settings: IclSettings, parts: Mapping[str, Part]) -> dict[str, Any]:
+    settings = _with_data(settings, parts)
+    tagger = InContextTagger(settings)
+    test = read_test(parts["test"].sentences, settings, tagger.prompter.labels, False)
+    outcome = tagger.tag(test)
+    # A cached answer counts with the time that it first took.
+    seconds = {"training": 0.0, "tagging": sum(item.reply.seconds for item in outcome.exchanges)}
+    return {
+        "scores": score([record.entities for record in test], outcome.entities),
+        "seconds": seconds,
+        "figures": outcome.figures(split_documents(test), settings.beta),
+        "device": "a server" if settings.base_url else Workers(together=False).describe(),
+    }

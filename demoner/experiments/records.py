@@ -1,0 +1,118 @@
+"""The results folder: one small versioned JSON file for each cell."""
+
+import platform
+import subprocess
+from datetime import UTC, datetime
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import demoner
+from demoner.errors import DemonerError
+from demoner.experiments.cells import Cell, digest
+from demoner.reporting import notice
+from demoner.storage import check_writable, read_versioned, write_json
+
+FORMAT_VERSION = 1
+_DESCRIPTION = "experiment.json"
+_LIBRARIES = ("torch", "transformers", "accelerate", "seqeval")
+_FIELDS = {"kind": str, "status": str, "settings": dict, "chosen": dict, "data": dict}
+_DONE_FIELDS = {"scores": dict, "seconds": dict, "figures": dict}
+
+Record = dict[str, Any]
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def check_usable(self) -> None:
+        folder = self.folder
+        if folder.exists() and not folder.is_dir():
+            raise DemonerError(f"cannot keep results in {folder}: it is a file")
+        if (folder / _DESCRIPTION).exists():
+            self.description()
+        elif any(folder.glob("[!.]*")):
+            raise DemonerError(f"{folder} holds files but no experiment; choose another folder")
+        check_writable(folder / _DESCRIPTION)
+
+    def describe(self, title: str, baseline: dict[str, Any] | None) -> None:
+        content = {"format_version": FORMAT_VERSION, "title": title, "baseline": baseline}
+        write_json(self.folder / _DESCRIPTION, content)
+
+    def description(self) -> dict[str, Any]:
+        if not (path := self.folder / _DESCRIPTION).is_file():
+            cause = f"it has no {_DESCRIPTION}" if self.folder.is_dir() else "no such folder"
+            raise DemonerError(f"{self.folder} holds no experiment: {cause}")
+        return read_versioned(path, FORMAT_VERSION)
+
+    def model_folder(self, cell: Cell) -> Path:
+        return self.folder / "models" / cell.name
+
+    def source_folder(self, data: dict[str, Any]) -> Path:
+        return self.folder / "sources" / data["source"]["hash"][:16]
+
+    def is_done(self, cell: Cell, data: dict[str, Any]) -> bool:
+        if not (path := self._path(cell)).exists():
+            return False
+        try:
+            record = _read(path)
+        except DemonerError as error:
+            notice(f"{error}; the cell counts as missing")
+            return False
+        same = record["settings"] == cell.stored and _hashes(record["data"]) == _hashes(data)
+        return same and record["status"] == "done"
+
+    def write(self, cell: Cell, data: dict[str, Any], outcome: Record) -> None:
+        """An earlier result for the same cell is set aside, not lost."""
+        if (path := self._path(cell)).exists():
+            earlier = path.read_text("utf-8", "replace")
+            if '"status": "failed"' not in earlier:
+                aside = self.folder / "replaced" / f"{cell.name}_{digest(earlier)[:8]}.json"
+                aside.parent.mkdir(exist_ok=True)
+                aside.write_bytes(path.read_bytes())
+        record = {"format_version": FORMAT_VERSION, "kind": cell.kind, **outcome}
+        record |= {"chosen": cell.chosen, "settings": cell.stored, "data": data}
+        finished = datetime.now(UTC).isoformat(timespec="milliseconds")
+        write_json(path, record | {"finished": finished, "versions": _versions()})
+
+    def records(self) -> list[Record]:
+        """In the order in which they finished."""
+        found = [_read(path) for path in sorted(self.folder.glob("cells/[!.]*.json"))]
+        return sorted(found, key=lambda record: str(record.get("finished")))
+
+    def _path(self, cell: Cell) -> Path:
+        return self.folder / "cells" / f"{cell.name}.json"
+
+
+def _read(path: Path) -> Record:
+    record = read_versioned(path, FORMAT_VERSION)
+    fields = _FIELDS | (_DONE_FIELDS if record.get("status") == "done" else {"error": str})
+    for name, kind in fields.items():
+        if not isinstance(record.get(name), kind):
+            raise DemonerError(f"{path}: the record is damaged (it has no {name})")
+    return record
+
+
+def _hashes(data: dict[str, Any]) -> dict[str, str]:
+    return {role: part["hash"] for role, part in data.items()}
+
+
+@cache
+def _versions() -> dict[str, str | None]:
+    versions = {"demoner": demoner.__version__, "commit": _commit()}
+    versions["python"] = platform.python_version()
+    return versions | {library: metadata.version(library) for library in _LIBRARIES}
+
+
+def _commit() -> str | None:
+    """Known only where demoner runs from a clone."""
+    clone = Path(demoner.__file__).parent.parent
+    if not (clone / ".git").exists():
+        return None
+    command = ["git", "-C", str(clone), "describe", "--always", "--dirty", "--exclude=*"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None

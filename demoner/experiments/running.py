@@ -1,0 +1,102 @@
+"""Running what a grid still lacks, spread over the processes."""
+
+import gc
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from demoner.errors import DemonerError, first_line
+from demoner.experiments.cells import Cell
+from demoner.experiments.corpora import Corpora
+from demoner.experiments.grid import Grid
+from demoner.experiments.measuring import measure_prompts, measure_tagger, train_source
+from demoner.experiments.records import Results
+from demoner.reporting import notice, plural
+from demoner.settings import Settings
+from demoner.workers import Workers
+
+
+@dataclass
+class Experiment:
+    corpora: Corpora
+    results: Results
+    keep_models: bool
+    _source_errors: dict[str, str | None] = field(default_factory=dict)
+
+    def run(self, grid: Grid) -> list[tuple[Cell, str]]:
+        """Returns the cells that failed, each with its error."""
+        workers = Workers()
+        # One process decides, or a quick one's first result would change a slow one's share.
+        missing = [grid.cells[index] for index in workers.on_first(lambda: self._begin(grid))]
+        notice(
+            f"{plural(len(grid.cells), 'cell')}: {len(grid.cells) - len(missing):,} done, "
+            f"{len(missing):,} to run on {workers.describe()}"
+        )
+        users = {self._source_of(cell): cell for cell in missing if cell.source}
+        errors = workers.map(lambda own: list(map(self._train_source, own)), list(users.values()))
+        self._source_errors = dict(zip(users, errors, strict=True))
+        errors = workers.map(self._run_share, missing)
+        return [(cell, error) for cell, error in zip(missing, errors, strict=True) if error]
+
+    def _begin(self, grid: Grid) -> list[int]:
+        self.results.describe(grid.title, grid.baseline)
+        return [index for index, cell in enumerate(grid.cells) if not self._is_done(cell)]
+
+    def _is_done(self, cell: Cell) -> bool:
+        wants_model = self.keep_models and cell.kind == "tagger"
+        if wants_model and not self.results.model_folder(cell).exists():
+            return False
+        return self.results.is_done(cell, self.corpora.summary(cell))
+
+    def _source_of(self, cell: Cell) -> str:
+        return str(self.results.source_folder(self.corpora.summary(cell)))
+
+    def _train_source(self, user: Cell) -> str | None:
+        source, output = user.source, self.results.source_folder(self.corpora.summary(user))
+        if source is None or not isinstance(source.settings, Settings) or output.exists():
+            return None
+        notice(f"training the source model: {source.describe()}")
+        try:
+            train_source(source.settings, self.corpora.parts(source, scored=False), output)
+        except Exception as error:
+            return f"its source model failed: {_cause(error)}"
+        return None
+
+    def _run_share(self, cells: Sequence[Cell]) -> list[str | None]:
+        started, errors = time.monotonic(), []
+        for done, cell in enumerate(cells, 1):
+            notice(f"cell {done:,} of {len(cells):,}: {cell.describe()}")
+            try:
+                outcome = {"status": "done", **self._measure(cell)}
+                said = f"F1 {100 * outcome['scores']['f1']:.2f}"
+            except Exception as error:  # Out of memory, a user's own strategy: the rest go on.
+                outcome = {"status": "failed", "error": _cause(error)}
+                said = f"failed: {outcome['error']}"
+            self.results.write(cell, self.corpora.summary(cell), outcome)
+            errors.append(outcome.get("error"))
+            left = (time.monotonic() - started) / done * (len(cells) - done)
+            notice(f"cell {done:,}: {said}; time left {tqdm.format_interval(left)}")
+            gc.collect()
+            torch.cuda.empty_cache()
+        return errors
+
+    def _measure(self, cell: Cell) -> dict[str, Any]:
+        settings, parts = cell.settings, self.corpora.parts(cell)
+        if not isinstance(settings, Settings):
+            return measure_prompts(settings, parts)
+        if cell.source:
+            if error := self._source_errors[source := self._source_of(cell)]:
+                raise DemonerError(error)
+            settings = settings.model_copy(update={"source": source})
+        keep_in = self.results.model_folder(cell) if self.keep_models else None
+        return measure_tagger(settings, parts, keep_in)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, DemonerError):
+        return str(error)
+    return f"{type(error).__name__}: {first_line(error)}"

@@ -1,0 +1,48 @@
+"""Paired differences and correlations."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from scipy import stats
+
+# A run's training sample, and its seed.
+RunKey = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`interval` is None where one pair is all there is."""
+
+    mean: float
+    interval: tuple[float, float] | None
+    pairs: int
+
+
+def paired_difference(
+    ours: Mapping[RunKey, float], baseline: Mapping[RunKey, float]
+) -> Difference | None:
+    """Student's 95% interval, over the runs that both sides have.
+
+    Seeds on one sample are not independent, so with several samples each counts once.
+    """
+    by_sample: dict[str, list[float]] = {}
+    for key in sorted(ours.keys() & baseline.keys()):
+        by_sample.setdefault(key[0], []).append(ours[key] - baseline[key])
+    if not by_sample:
+        return None
+    groups = list(by_sample.values())
+    units = groups[0] if len(groups) == 1 else [fmean(group) for group in groups]
+    mean, interval = fmean(units), None
+    if len(units) > 1:
+        reach = float(stats.t.ppf(0.975, len(units) - 1)) * stdev(units) / len(units) ** 0.5
+        interval = mean - reach, mean + reach
+    return Difference(mean, interval, sum(map(len, groups)))
+
+
+def correlation(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float] | None:
+    """Pearson's r and its p-value, given three points that vary on both sides."""
+    if len(xs) < 3 or len(set(xs)) < 2 or len(set(ys)) < 2:
+        return None
+    result = stats.pearsonr(xs, ys)
+    return float(result.statistic), float(result.pvalue)

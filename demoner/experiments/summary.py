@@ -1,0 +1,175 @@
+"""Records gathered into rows of like runs, and rows into groups with the same test sentences."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from typing import Any
+
+from demoner.experiments.cells import READING_KEYS, digest, spell
+from demoner.experiments.records import Record
+from demoner.experiments.statistics import Difference, RunKey, paired_difference
+from demoner.reporting import plural
+
+_RUN = ("sample", "seed")
+_GROUP = ("corpus", "size", "train", "test", "test_limit", "paper_filter", *READING_KEYS)
+_NAMED = ("llm", "method", "strategy", "template")
+_USUAL_BASELINES: dict[str, dict[str, Any]] = {
+    "tagger": {"strategy": "none"},
+    "prompt": {"method": "vanilla", "strategy": "kshot", "mask_sentences": False},
+}
+
+
+@dataclass(eq=False)
+class Row:
+    """Runs that differ only in their sample and seed."""
+
+    records: list[Record]
+    label: str = ""
+    baseline: "Row | None" = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.records[0]["settings"]
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return _without(self.records[0]["chosen"], _RUN + _GROUP)
+
+    @property
+    def f1(self) -> dict[RunKey, float]:
+        return {_run_key(record): record["scores"]["f1"] for record in self.records}
+
+    @property
+    def deviation(self) -> float | None:
+        scores = [record["scores"]["f1"] for record in self.records]
+        return stdev(scores) if len(scores) > 1 else None
+
+    @property
+    def difference(self) -> Difference | None:
+        return paired_difference(self.f1, self.baseline.f1) if self.baseline else None
+
+    def mean(self, part: str, name: str) -> float | None:
+        values = [record[part].get(name) for record in self.records]
+        return None if None in values else fmean(values)
+
+    @property
+    def seconds(self) -> float:
+        return fmean(sum(record["seconds"].values()) for record in self.records)
+
+
+@dataclass
+class Group:
+    """One corpus, training size and set of test sentences. `shared` holds for all its rows."""
+
+    rows: list[Row]
+    title: str = ""
+    shared: list[str] = field(default_factory=list)
+
+    @property
+    def first(self) -> Record:
+        return self.rows[0].records[0]
+
+    @property
+    def corpus(self) -> str:
+        settings = self.first["settings"]
+        return settings["corpus"] or settings["train"] or "example"
+
+    @property
+    def test_hash(self) -> str:
+        return self.first["data"]["test"]["hash"]
+
+
+def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> list[Group]:
+    def group_key(record: Record) -> Any:
+        settings = record["settings"]
+        return record["data"]["test"]["hash"], [settings[k] for k in ("corpus", "size", "train")]
+
+    def row_key(record: Record) -> Any:
+        others = _without(record["data"], ("train", "test", "dev"))
+        return _without(record["settings"], _RUN), {k: part["hash"] for k, part in others.items()}
+
+    done = [record for record in records if record["status"] == "done"]
+    groups = [Group([Row(runs) for runs in _by(row_key, own)]) for own in _by(group_key, done)]
+    _label_rows(groups)
+    _title_groups(groups)
+    for group in groups:
+        for row in group.rows:
+            wanted = baseline or _USUAL_BASELINES[row.records[0]["kind"]]
+            row.baseline = _nearest_baseline(row, group.rows, wanted)
+    return groups
+
+
+def _by(key: Callable[[Record], Any], records: Iterable[Record]) -> list[list[Record]]:
+    found: dict[str, list[Record]] = {}
+    for record in records:
+        found.setdefault(digest(key(record)), []).append(record)
+    return list(found.values())
+
+
+def _without(values: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key not in keys}
+
+
+def _run_key(record: Record) -> RunKey:
+    return record["data"]["train"]["hash"], record["settings"]["seed"]
+
+
+def _varying(rows: Sequence[Row], keys: Iterable[str]) -> list[str]:
+    """Among the rows that have the setting at all: a prompt has no recipe."""
+    return [k for k in keys if len({spell(r.settings[k]) for r in rows if k in r.settings}) > 1]
+
+
+def _label_rows(groups: Sequence[Group]) -> None:
+    varying = {k for g in groups for r in g.rows for k in _varying(g.rows, r.chosen)}
+    for group in groups:
+        shared = {}
+        for row in group.rows:
+            own = _without(row.chosen, _NAMED)
+            shared |= _without(own, list(varying))
+            others = [f"{key}={spell(value)}" for key, value in own.items() if key in varying]
+            row.label = ", ".join([_method(row.settings), *others])
+        group.shared = [f"{key}={spell(value)}" for key, value in shared.items()]
+        for label, count in Counter(row.label for row in group.rows).items():
+            if count > 1:
+                _tell_apart([row for row in group.rows if row.label == label])
+
+
+def _method(settings: Mapping[str, Any]) -> str:
+    strategy = settings["strategy"]
+    if "llm" in settings:
+        name = f"{settings['llm'].rstrip('/').rpartition('/')[2]}: {settings['method']}"
+        return name if strategy == "kshot" else f"{name} + {strategy}"
+    return strategy if strategy == "none" else f"{strategy} + {settings['template']}"
+
+
+def _tell_apart(rows: Sequence[Row]) -> None:
+    """Rows read alike when a default, or a file behind the same name, changed between runs."""
+    keys = _varying(rows, _without(rows[0].settings, _RUN))
+    for number, row in enumerate(rows, 1):
+        said = [f"{key}={spell(row.settings.get(key))}" for key in keys]
+        row.label = ", ".join([row.label, *(said or [f"version {number}"])])
+
+
+def _title_groups(groups: Sequence[Group]) -> None:
+    for group in groups:
+        size = group.first["settings"]["size"]
+        group.title = group.corpus + ("" if size == "all" else f", {plural(size, 'sentence')}")
+    uses = Counter(group.title for group in groups)
+    for group in groups:
+        if uses[group.title] > 1:
+            train = group.first["settings"]["train"]
+            group.title += f" ({f'{train}, ' if train else ''}test set {group.test_hash[:6]})"
+
+
+def _nearest_baseline(row: Row, rows: Sequence[Row], wanted: Mapping[str, Any]) -> Row | None:
+    """Of the rows that have the baseline's settings, the one most like this row."""
+
+    def is_baseline(other: Row) -> bool:
+        return all(other.settings.get(key) == value for key, value in wanted.items())
+
+    def distance(other: Row) -> int:
+        keys = row.chosen.keys() | other.chosen.keys()
+        return sum(row.settings.get(key) != other.settings.get(key) for key in keys)
+
+    return None if is_baseline(row) else min(filter(is_baseline, rows), key=distance, default=None)

@@ -1,0 +1,151 @@
+import csv
+import json
+import random
+import shutil
+
+import pytest
+from scipy import stats
+
+from demoner.experiments.cells import Cell
+from demoner.experiments.records import Results
+from demoner.experiments.statistics import paired_difference
+from tests.helpers import FIXTURES
+
+PAPER = {"corpus": "conll", "size": 25, "recipe": "paper", "paper_filter": True}
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Write a record with a given score, as a finished cell does."""
+    results = Results(tmp_path / "out")
+    results.describe("trial", None)
+
+    def write(f1, test_hash="a" * 64, lm=None, **settings):
+        cell = Cell.of(settings)
+        train = {"hash": str(cell.place.sample), "records": settings.get("size", 9), "origin": "t"}
+        data = {"train": train, "test": {"hash": test_hash, "records": 10, "origin": "test.txt"}}
+        outcome = {"status": "done", "device": "cuda", "figures": {"lm": lm}}
+        outcome["scores"] = {"precision": f1, "recall": f1, "f1": f1, "sentences": 10}
+        results.write(cell, data, outcome | {"seconds": {"training": 1.0, "tagging": 2.0}})
+
+    return write
+
+
+@pytest.fixture
+def report(cli, tmp_path):
+    def run(*flags):
+        done = cli("report", "out", *flags)
+        assert done.code == 0, done.err
+        with (tmp_path / "out" / "report.csv").open(newline="") as file:
+            return done.out, list(csv.DictReader(file))
+
+    return run
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_interval_is_scipys_over_the_means_of_samples(seed):
+    generator = random.Random(seed)
+    keys = [(sample, run) for sample in "abcd" for run in range(3)]
+    ours, theirs = ({key: generator.random() for key in keys} for _ in range(2))
+    means = [[sum(side[s, r] for r in range(3)) / 3 for s in "abcd"] for side in (ours, theirs)]
+    found = paired_difference(ours | {("unpaired", 0): 9.0}, theirs)
+    assert found.interval == pytest.approx(stats.ttest_rel(*means).confidence_interval())
+    assert found.pairs == 12
+
+
+def test_one_sample_pairs_its_seeds_and_one_pair_has_no_interval():
+    found = paired_difference({("a", 1): 0.5, ("a", 2): 0.7}, {("a", 1): 0.4, ("a", 2): 0.4})
+    assert found.interval == pytest.approx(
+        stats.ttest_rel([0.5, 0.7], [0.4, 0.4]).confidence_interval()
+    )
+    assert paired_difference({("a", 1): 0.5}, {("a", 1): 0.4}).interval is None
+    assert paired_difference({("a", 1): 0.5}, {("b", 1): 0.4}) is None
+
+
+def test_each_row_is_compared_with_its_own_baseline(store, report):
+    for recipe, base in (("fast", 0.7), ("paper", 0.4)):
+        for sample, gain in ((1, 0.01), (2, 0.03)):
+            store(base, size=25, sample=sample, recipe=recipe, strategy="none")
+            store(base + gain, size=25, sample=sample, recipe=recipe)
+    text, rows = report()
+    rows = {row["method"]: row for row in rows}
+    paper = rows["popular + context, recipe=paper"]
+    assert (paper["baseline"], paper["runs"]) == ("none, recipe=paper", "2")
+    assert float(paper["difference"]) == pytest.approx(0.02)
+    assert "72.00 ± 1.41" in text and "-10.71 to +14.71" in text
+    rows = {row["method"]: row for row in report("--baseline", "recipe=fast")[1]}
+    assert float(rows["none, recipe=paper"]["difference"]) == pytest.approx(-0.3)
+
+
+def test_different_test_sentences_are_never_averaged(store, report):
+    store(0.2, seed=1)
+    store(0.8, seed=2, test_hash="b" * 64)
+    text, rows = report()
+    assert sorted((row["runs"], row["f1"]) for row in rows) == [("1", "0.2"), ("1", "0.8")]
+    assert "test set aaaaaa" in text and "test set bbbbbb" in text
+
+
+def test_a_published_figure_stands_only_beside_its_own_setting(store, report):
+    store(0.4, **PAPER, strategy="none")
+    store(0.7, **PAPER | {"recipe": "fast", "test_limit": 10, "encoder": "roberta-base"})
+    store(0.5, **PAPER, strategy="lsp")
+    store(0.5, **PAPER, source="someone/else")
+    store(0.6, **PAPER | {"size": 50}, strategy="none")
+    store(0.6, **PAPER | {"corpus": "bc5cdr"}, source={"corpus": "conll"})
+    store(0.7, corpus="mit_movie", llm="deepseek-chat", method="lsp", shots=5)
+    store(0.1, corpus="mit_movie", llm="small", method="lsp", shots=5)
+    text, rows = report()
+    assert sorted(row["published_f1"] for row in rows) == (
+        ["", "", "", "0.4265", "0.5054", "0.5129", "0.6014", "0.7762"]
+    )
+    assert "60.14 ± 3.28 [1]; 58.51 ± 2.99 [2]" in text
+    (fast,) = (row["protocol_differences"] for row in rows if row["published_f1"] == "0.5054")
+    for named in ("recipe=fast", "encoder=roberta-base", "10 of the test", "1 in place of 15"):
+        assert named in fast
+
+
+def test_lm_is_correlated_with_f1_for_each_model(store, report, tmp_path):
+    lms, scores = [0.1, 0.2, 0.4], [0.3, 0.5, 0.6]
+    for shots, (lm, f1) in enumerate(zip(lms, scores, strict=True), 1):
+        store(f1, lm=lm, llm="m", shots=shots)
+    store(0.0, lm=0.9, llm="other")
+    assert f"{stats.pearsonr(lms, scores).statistic:+.3f}" in report()[0]
+    assert "F1 against shots" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_the_page_has_its_plots_and_names_are_never_markup(store, report, tmp_path):
+    name = "<script>$a_b$|&"
+    for size in (25, 50):
+        for template in ("context", "lexical"):
+            store(size / 100, corpus=name, size=size, template=template, encoder=name + template)
+            store(size / 90, corpus=name, size=size, template=template)
+    report()
+    page, latex, markdown = (
+        (tmp_path / "out" / f"report.{suffix}").read_text() for suffix in ("html", "tex", "md")
+    )
+    assert all(title in page for title in ("training size", "by template", "against cost"))
+    assert "<script>" not in page and r"\<script>$a_b$\|&" in markdown
+    assert r"\textless{}script\textgreater{}\$a\_b\$\textbar{}\&" in latex
+
+
+def test_results_of_format_version_1_open(report, tmp_path):
+    shutil.copytree(FIXTURES / "experiment-v1", tmp_path / "out")
+    text, rows = report()
+    assert {row["method"]: row["runs"] for row in rows} == {
+        "none": "2",
+        "popular + context": "2",
+        "SmolLM2-135M-Instruct: vanilla": "1",
+    }
+    assert "Failed cells" in text
+
+
+def test_a_missing_damaged_or_newer_record_is_named(cli, store, tmp_path):
+    assert cli("report", "nowhere").refused("no such folder")
+    assert cli("report", "out").refused("no finished cell")
+    store(0.5)
+    (path,) = tmp_path.glob("out/cells/*")
+    record = json.loads(path.read_text())
+    path.write_text(json.dumps(record | {"scores": None}))
+    assert cli("report", "out").refused(path.name, "damaged")
+    path.write_text(json.dumps(record | {"format_version": 2}))
+    assert cli("report", "out").refused(path.name, "upgrade")
