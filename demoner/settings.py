@@ -37,6 +37,7 @@ Location = Annotated[str, BeforeValidator(_path), Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0, le=1)]
+Score = Annotated[float, Field(ge=0, le=100)]
 Format = Literal["conll", "jsonl", "json", "csv", "brat", "parquet", "dataset", "text"]
 
 
@@ -80,6 +81,8 @@ class Settings(DemoSettings):
     train: Any = setting(None, "training data (default: the embedded example corpus)")
     dev: Any = setting(None, "data to choose demonstrations or the best epoch on")
     test: Any = setting(None, "data to score the finished tagger on")
+    unlabeled: Any = setting(None, "raw text to learn from too, by self-training")
+    rounds: Count = setting(4, "with unlabeled, the rounds, each on up to 1,200 sentences")
     output: Location | None = setting(None, "the model folder (default: a new one under runs/)")
     overwrite: bool = setting(False, "replace the model already in the output folder")
     resume: bool = setting(False, "go on from a stopped run's last checkpoint")
@@ -111,19 +114,40 @@ class Settings(DemoSettings):
     attention: Literal["one-way", "full"] = setting(
         "one-way", "whether demonstrations also attend to the input (full)"
     )
+    demo_refresh: Annotated[int, Field(ge=0)] = setting(
+        5, "encode a fixed one-way demonstration once in this many steps; 0 trains through it"
+    )
+    recase: bool = setting(True, "read a word in the letter case that the vocabulary knows")
+    word_state: Literal["ends", "first"] = setting(
+        "ends", "tag a word from its first and last subwords, or from its first"
+    )
+    drop_layers: Annotated[float, Field(ge=0, lt=1)] = setting(
+        0.17, "share of the encoder's layers to leave out, from the top; a source keeps all"
+    )
     epochs: Count | None = setting(None, "passes over the data (default: by its size)")
     batch_size: Count | None = setting(
         None, "sentences a step, over all processes (default: by the data's size)"
     )
-    learning_rate: Rate = setting(5e-5, "the encoder's peak learning rate")
+    learning_rate: Rate = setting(1.5e-4, "the peak learning rate of the encoder's top layer")
+    layer_decay: Rate = setting(0.85, "each layer's learning rate, as a share of the next one's")
     head_learning_rate: Rate = setting(1e-3, "the head's and CRF's peak learning rate")
     warmup: Share = setting(0.1, "share of the steps in which the learning rates rise")
+    average: Share = setting(
+        0.5, "with keep=last, average the weights over this last share of the steps; 0 for none"
+    )
     freeze_embeddings: bool = setting(True, "leave the embedding layer untrained")
     constrain_crf: bool = setting(True, "forbid illegal IOBES sequences")
     crf_start: Literal["zero", "normal"] = setting("zero", "the CRF's first transition scores")
     head_start: Literal["prototypes", "random"] = setting("prototypes", "the head's first weights")
     swap_mentions: Share = setting(0.5, "share of mentions swapped for others of their type")
     dropout: Share | None = setting(None, "dropout in the encoder (default: its own)")
+    embedding_noise: Share = setting(
+        0.25, "noise on the embeddings, as a share of their spread; none with dropout 0"
+    )
+    margin: Score = setting(3.0, "the head start that each wrong tag gets in training")
+    outside_bias: Score = setting(
+        2.0, "added to the score of O, if nearly every training sentence holds an entity"
+    )
     keep: Literal["last", "best"] = setting("last", "keep the last epoch, or the best on dev")
     patience: Count = setting(20, "with keep=best, stop after this many epochs with no gain")
     dev_every: Count = setting(1, "with keep=best, score dev once in this many epochs")
@@ -143,21 +167,30 @@ class Settings(DemoSettings):
         return {name: _storable(name, value) for name, value in self}
 
 
-DATA_SETTINGS = ("train", "dev", "test", "demos")
+DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled")
 
 PAPER_RECIPE: dict[str, Any] = {
     "label_style": "data",
     "attention": "full",
+    "demo_refresh": 0,
+    "recase": False,
+    "word_state": "first",
+    "drop_layers": 0.0,
     "epochs": 50,
     "batch_size": 10,
     "learning_rate": 2e-5,
+    "layer_decay": 1.0,
     "head_learning_rate": 2e-5,
     "warmup": 0.0,
+    "average": 0.0,
     "freeze_embeddings": False,
     "constrain_crf": False,
     "crf_start": "normal",
     "head_start": "random",
     "swap_mentions": 0.0,
+    "embedding_noise": 0.0,
+    "margin": 0.0,
+    "outside_bias": 0.0,
     "keep": "best",
     "dev_limit": 0,
 }

@@ -1,6 +1,7 @@
 """The device, and the processes that accelerate has started."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 import torch
 from accelerate import Accelerator, PartialState
 from accelerate.utils import gather_object, parse_flag_from_env
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from demoner.cores import launcher_left_one_thread, own_cores
 from demoner.errors import DemonerError
@@ -92,6 +94,12 @@ class Workers:
         if precision == "no" and self.device.type == "cuda":
             precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
         return {"bf16": torch.bfloat16, "fp16": torch.float16}.get(precision)
+
+
+def attention_for_any_shape() -> AbstractContextManager[Any]:
+    """Leaves out cuDNN's attention, which plans anew for each shape: ours seldom repeat."""
+    backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    return sdpa_kernel(backends)
 
 
 def use_threads(threads: int | None) -> None:

@@ -1,10 +1,9 @@
 # Both papers' methods, from the same 25 sentences and scored on the same test sentences.
-# The model is small enough for a laptop; --set llm=NAME would turn every row into a prompt,
-# so to use another, change it in the rows below.
+# The language model is small enough for a laptop; name another in the rows below.
 corpus: conll
 size: 25
 sample: [42, 1337, 2021]
-test_limit: 100
+test_limit: 200
 baseline: {llm: null, strategy: none}
 rows:
   - strategy: [none, popular, kshot, lsp]

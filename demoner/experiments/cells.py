@@ -68,7 +68,7 @@ class Cell:
         given = _build(own)
         strategy_and_template(given.strategy, "context")
         strategy_and_template("none", getattr(given, "template", "context"))
-        idle = _idle(given)
+        idle = _idle(given, place)
         settings = _build({key: value for key, value in own.items() if key not in idle})
         sample = None if place.size == "all" else 42 if place.sample is None else place.sample
         cell = cls(place.model_copy(update={"sample": sample}), settings, source)
@@ -140,7 +140,7 @@ def _build(values: Mapping[str, Any]) -> Settings | IclSettings:
     return validate(IclSettings, values) if "llm" in values else resolve(**values)
 
 
-def _idle(settings: Settings | IclSettings) -> set[str]:
+def _idle(settings: Settings | IclSettings, place: Place) -> set[str]:
     strategy, method = settings.strategy, getattr(settings, "method", None)
     is_used = {
         ("template", "label_tokens"): strategy != "none",
@@ -150,6 +150,7 @@ def _idle(settings: Settings | IclSettings) -> set[str]:
         ("shots",): strategy in ("kshot", "lsp"),
         ("proportion", "partitions", "keep_empty_copies"): "lsp" in (strategy, method),
         ("encoder",): getattr(settings, "source", None) is None,
+        ("rounds",): bool(place.unlabeled),
         ("duplicates",): method == "duplicated",
         ("turns",): method == "multi-qa",
         ("samples", "temperature"): method == "self-consistency",

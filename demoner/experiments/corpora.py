@@ -11,12 +11,13 @@ from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import covering_sample
 from demoner.corpus.scoring_sets import scored_indices
 from demoner.corpus.sentence import Sentence
+from demoner.corpus.unlabeled import read_unlabeled
 from demoner.demonstrations.support import check_shots
 from demoner.errors import DemonerError, unknown_name
 from demoner.experiments.cells import READING_KEYS, Cell, digest
 from demoner.experiments.grid import Grid
 from demoner.settings import ReadSettings
-from demoner.training.data import EXAMPLE, read_unlabeled, sentences_digest
+from demoner.training.data import EXAMPLE, sentences_digest
 
 
 class _ImpossibleCell(DemonerError):

@@ -11,7 +11,7 @@ from demoner.hub import load
 from demoner.icl.generation import SharedPrefixGenerator, plain_generate, shares_prefixes
 from demoner.icl.requests import Reply, Request
 from demoner.reporting import notice
-from demoner.workers import Workers
+from demoner.workers import Workers, attention_for_any_shape
 
 
 class LocalModel:
@@ -39,10 +39,11 @@ class LocalModel:
         for start in range(0, len(order), self._batch_size):
             batch = order[start : start + self._batch_size]
             jobs = [(prompts[index], requests[index]) for index in batch]
-            if self._generator:
-                answers = self._generator.generate(jobs)
-            else:
-                answers = plain_generate(self._model, self._stops, jobs)
+            with attention_for_any_shape():
+                if self._generator:
+                    answers = self._generator.generate(jobs)
+                else:
+                    answers = plain_generate(self._model, self._stops, jobs)
             for index, tokens in zip(batch, answers, strict=True):
                 is_cut_off = tokens[-1] not in self._stops
                 text = self._tokenizer.decode(tokens, skip_special_tokens=True)

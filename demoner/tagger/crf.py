@@ -1,6 +1,6 @@
 """pytorch-crf's parameters and likelihood, with IOBES constraints."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import torch
 from torchcrf import CRF
@@ -30,12 +30,33 @@ class TagCRF(CRF):
         self.start_transitions.masked_fill_(~legal[outside], FORBIDDEN)
         self.end_transitions.masked_fill_(~legal[:, outside], FORBIDDEN)
 
-    def loss(self, emissions: torch.Tensor, tags: Sequence[Sequence[int]]) -> torch.Tensor:
-        """Summed negative log-likelihood. `emissions` is (words of all sentences, tags)."""
+    def loss(
+        self,
+        emissions: torch.Tensor,
+        tags: Sequence[Sequence[int]],
+        unsure: Sequence[Collection[int]] = (),
+        margin: float = 0.0,
+    ) -> torch.Tensor:
+        """Summed negative log-likelihood. `emissions` is (words of all sentences, tags).
+
+        Each wrong tag competes with `margin` added. A sentence's `unsure` words may take any tag.
+        """
         pad, device = torch.nn.utils.rnn.pad_sequence, emissions.device
-        gold = pad([torch.tensor(row) for row in tags], batch_first=True, padding_value=-1)
         scores = pad(list(emissions.split([len(row) for row in tags])), batch_first=True)
-        return -self(scores, gold.clamp(min=0).to(device), (gold >= 0).to(device))
+        gold = pad([torch.tensor(row) for row in tags], batch_first=True, padding_value=-1)
+        is_sure = torch.ones_like(gold)
+        for row, words in zip(is_sure, unsure, strict=False):
+            row[list(words)] = 0
+        gold, is_sure = torch.stack([gold, is_sure]).to(device)
+        mask, gold = gold >= 0, gold.clamp(min=0)
+        is_wrong = 1 - torch.nn.functional.one_hot(gold, self.num_tags)
+        rivals = scores + margin * is_wrong
+        if not any(unsure):
+            return -self(rivals, gold, mask)
+        # The given path scores the same in both, so only the two sums over paths are left.
+        allowed = scores + FORBIDDEN * is_wrong * is_sure[..., None]
+        both = self(torch.cat([allowed, rivals]), gold.repeat(2, 1), mask.repeat(2, 1), "none")
+        return both[: len(tags)].sum() - both[len(tags) :].sum()
 
     def as_arrays(self) -> Transitions:
         parameters = self.start_transitions, self.transitions, self.end_transitions

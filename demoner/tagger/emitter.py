@@ -7,8 +7,9 @@ import numpy as np
 
 from demoner.corpus.sentence import Sentence
 from demoner.tagger.decoding import Array, Transitions
-from demoner.tagger.subwords import Subwords
-from demoner.tagger.windows import DemoIds, Layout, Window, windows
+from demoner.tagger.recasing import recased_ids
+from demoner.tagger.subwords import Ids, Subwords
+from demoner.tagger.windows import DemoIds, Layout, Window, windows, word_rows
 
 
 class Emitter(ABC):
@@ -23,10 +24,17 @@ class Emitter(ABC):
 
     @abstractmethod
     def window_scores(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], Array]]:
-        """Batch by batch: the windows' indices, and their words' (words, tags) scores."""
+        """Batch by batch: the windows' indices, and their outputs' (subwords, tags) scores."""
 
-    def windows(self, sentence: Sentence, demo: DemoIds) -> list[Window]:
-        words = [self.subwords.of_word(word) for word in sentence.words]
+    def word_ids(self, sentence: Sentence) -> list[Ids]:
+        if self.layout.recase:
+            return recased_ids(sentence.words, self.subwords)
+        return [self.subwords.of_word(word) for word in sentence.words]
+
+    def windows(
+        self, sentence: Sentence, demo: DemoIds, word_ids: Sequence[Ids] | None = None
+    ) -> list[Window]:
+        words = word_ids or self.word_ids(sentence)
         return windows(words, demo, self.layout, self.subwords.special)
 
     def emissions(
@@ -40,8 +48,10 @@ class Emitter(ABC):
         inputs = [window for group in groups for window in group]
         found: dict[int, Array] = {}
         for indices, scores in self.window_scores(inputs):
-            ends = np.cumsum([len(inputs[index].word_starts) for index in indices])
-            found.update(zip(indices, np.split(scores, ends[:-1]), strict=True))
-            advance(len(scores))
+            batch = [inputs[index] for index in indices]
+            words = scores[word_rows(batch)].mean(0)  # The head is linear, so this pools states.
+            ends = np.cumsum([item.word_count for item in batch])
+            found.update(zip(indices, np.split(words, ends[:-1]), strict=True))
+            advance(len(words))
         in_order = (found[index] for index in range(len(found)))
         return [np.concatenate([next(in_order) for _ in group]) for group in groups]

@@ -8,7 +8,7 @@ from uuid import uuid4
 from demoner.errors import DemonerError
 from demoner.storage import check_writable, read_versioned
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 EXPORT_VERSION = 1
 DESCRIPTION_FILE = "demoner.json"
 RUNS = Path("runs")

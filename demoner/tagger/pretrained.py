@@ -19,13 +19,17 @@ from demoner.tagger.windows import Layout
 _MAX_LENGTH = 512
 
 
-def load_model(name: str, dropout: float | None = None) -> Any:
+def load_model(name: str, dropout: float | None = None, drop_layers: float = 0.0) -> Any:
     config = load(transformers.AutoConfig, name)
     if config.is_encoder_decoder:
         raise DemonerError(f"{name!r} is an encoder-decoder model; choose an encoder, like BERT")
     if dropout is not None:
         rates = [key for key, value in config.to_dict().items() if isinstance(value, float)]
         config.update({key: dropout for key in rates if "dropout" in key})
+    if dropped := int(drop_layers * getattr(config, "num_hidden_layers", 0)):
+        config.num_hidden_layers -= dropped
+        if kinds := getattr(config, "layer_types", None):
+            config.layer_types = kinds[:-dropped]
     model = load(transformers.AutoModel, name, config=config, dtype=torch.float32)
     if "add_pooling_layer" in inspect.signature(type(model)).parameters:
         model.pooler = None  # Only words are tagged.
@@ -35,7 +39,9 @@ def load_model(name: str, dropout: float | None = None) -> Any:
 class Vocabulary:
     """What is known of an encoder before its weights are read."""
 
-    def __init__(self, name: str, *, one_way: bool) -> None:
+    def __init__(
+        self, name: str, *, one_way: bool, word_ends: bool = False, recase: bool = False
+    ) -> None:
         if Path(name, DESCRIPTION_FILE).is_file() and is_export(Path(name)):
             raise DemonerError(
                 f"{name} is an exported model, which can tag but not be trained; "
@@ -52,7 +58,7 @@ class Vocabulary:
         self.subwords = Subwords(tokenizer.backend_tokenizer.to_str(), special)
         positions = getattr(config, "max_position_embeddings", 0)
         length = min(_MAX_LENGTH, tokenizer.model_max_length, max(positions, 0) or _MAX_LENGTH)
-        self.layout = Layout(one_way, True, length, length // 4, 0)
+        self.layout = Layout(one_way, True, length, length // 4, 0, word_ends, recase)
 
 
 def fit_encoder(model: Any, vocabulary: Vocabulary) -> WordEncoder:

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
+from numpy.typing import NDArray
+
 from demoner.tagger.subwords import Ids, SpecialIds
 
 # The ids of each part of a demonstration, without separators.
@@ -17,6 +20,7 @@ class Layout:
     With `one_way` attention the input lies below position `input_length` and the demonstration
     from there on. With full attention the demonstration follows the input directly, and leaves it
     at least `input_length` positions. An encoder that is not `packed` gets ordinary padded rows.
+    With `word_ends` a word is tagged from its first and last subwords, and else from its first.
     """
 
     one_way: bool
@@ -24,6 +28,8 @@ class Layout:
     max_length: int
     input_length: int
     first_position: int
+    word_ends: bool = False
+    recase: bool = False
 
     @property
     def demo_budget(self) -> int:
@@ -38,11 +44,26 @@ class Layout:
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """`[CLS] words [SEP]`, and the places in it of the words whose tags it gives."""
+    """`[CLS] words [SEP]`, and the places in it of the subwords that its words are tagged from.
+
+    A place in `last_subwords` belongs to the same word as the place before it.
+    """
 
     ids: Ids
     word_starts: tuple[int, ...]
     demo: DemoIds
+    last_subwords: frozenset[int] = frozenset()
+
+    @property
+    def word_count(self) -> int:
+        return len(self.word_starts) - len(self.last_subwords)
+
+
+def word_rows(windows: Sequence[Window]) -> NDArray[np.intp]:
+    """(2, words): where each word's first and last subwords are, among all the windows' outputs."""
+    is_first = [at not in window.last_subwords for window in windows for at in window.word_starts]
+    first = np.flatnonzero(is_first)
+    return np.stack([first, np.append(first[1:], len(is_first)) - 1])
 
 
 def demo_length(demo: DemoIds) -> int:
@@ -60,7 +81,7 @@ def windows(
     budget = layout.input_budget(demo)
     margin = budget // 5
     if sum(map(len, words)) > budget:
-        # A word is tagged by its first subword, so an endless one may lose its tail.
+        # An endless word loses its tail, so that it fits a window with some context.
         words = [word[: budget - 2 * margin] for word in words]
     edges = [0, *accumulate(map(len, words))]
     found, first = [], 0
@@ -75,7 +96,8 @@ def windows(
         while end < len(words) and last > first + 1 and edges[end] - edges[last - 1] <= margin:
             last -= 1
         ids = (special.start, *(i for word in words[start:end] for i in word), special.separator)
-        starts = tuple(1 + edges[index] - edges[start] for index in range(first, last))
-        found.append(Window(ids, starts, demo))
+        starts = {1 + edges[index] - edges[start] for index in range(first, last)}
+        ends = {edges[index + 1] - edges[start] for index in range(first, last) if layout.word_ends}
+        found.append(Window(ids, tuple(sorted(starts | ends)), demo, frozenset(ends - starts)))
         first = last
     return found

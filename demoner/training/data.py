@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from demoner.corpus.documents import split_documents, training_sentences
-from demoner.corpus.readers import read_inputs, read_labelled
+from demoner.corpus.readers import read_labelled
 from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
 from demoner.corpus.sentence import Sentence, labels_of
+from demoner.corpus.unlabeled import new_sentences, read_unlabeled
+from demoner.corpus.words import WordStyle
 from demoner.corpus.writers import as_record, json_line
 from demoner.demonstrations.choices import strategy_and_template
 from demoner.demonstrations.label_words import label_words
@@ -29,6 +31,7 @@ class Data:
     dev: list[Sentence]
     test: list[Sentence]
     demos: list[Sentence]
+    unlabeled: list[Sentence]
     labels: list[str]
 
     def identity(self, settings: Settings) -> dict[str, Any]:
@@ -36,16 +39,13 @@ class Data:
         free = ("output", "overwrite", "resume", "threads", "test_limit", *DATA_SETTINGS)
         kept = {name: value for name, value in settings.stored().items() if name not in free}
         parts = {"training": self.train, "dev": self.dev, "demonstration": self.demos}
+        parts["unlabeled"] = self.unlabeled
         return kept | {f"the {name} data": sentences_digest(part) for name, part in parts.items()}
 
 
 def sentences_digest(sentences: Sequence[Sentence]) -> str:
     records = [(item.offsets, item.text, as_record(item)["entities"]) for item in sentences]
     return hashlib.sha256(json_line(records).encode()).hexdigest()
-
-
-def read_unlabeled(source: Any, reading: ReadSettings) -> list[Sentence]:
-    return [record for batch in read_inputs(source, reading) for record in batch if record.offsets]
 
 
 def load_data(settings: Settings) -> Data:
@@ -83,11 +83,16 @@ def load_data(settings: Settings) -> Data:
         warn_of_unseen_types(found, role, labels)
         return [found[index] for index in scored_indices(found, role, settings.paper_filter, limit)]
 
+    dev, test, unlabeled = split_documents(read("dev")), read("test"), []
+    if settings.unlabeled is not None:
+        text = read_unlabeled(settings.unlabeled, reading)
+        unlabeled = new_sentences(text, WordStyle.learn(train), [*train, *dev, *test])
     data = Data(
         train=train,
-        dev=scored(split_documents(read("dev")), "dev", settings.dev_limit),
-        test=scored(read("test"), "test", settings.test_limit),
+        dev=scored(dev, "dev", settings.dev_limit),
+        test=scored(test, "test", settings.test_limit),
         demos=training_sentences(read("demos")),
+        unlabeled=unlabeled,
         labels=labels,
     )
     _check_demos(data, settings)

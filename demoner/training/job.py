@@ -1,7 +1,7 @@
 """What the trainings of one run have in common."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -17,16 +17,28 @@ from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model
 from demoner.tagger.windows import DemoIds, Layout
+from demoner.training.calibration import favour_outside
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.data import Data
+from demoner.training.examples import BatchAt, Example
 from demoner.training.loop import Trainer
 from demoner.training.prototypes import enough_for_prototypes, start_from_prototypes
+from demoner.training.schedule import Schedule
+from demoner.training.swapping import MentionSwapper
 from demoner.training.transfer import source_head
 from demoner.workers import Workers
 
+# The demonstration of a training sentence, from the step and the sentence's index.
+DemoAt = Callable[[int, int], DemoIds]
+
 
 def vocabulary_for(settings: Settings) -> Vocabulary:
-    return Vocabulary(settings.source or settings.encoder, one_way=settings.attention == "one-way")
+    return Vocabulary(
+        settings.source or settings.encoder,
+        one_way=settings.attention == "one-way",
+        word_ends=settings.word_state == "ends",
+        recase=settings.recase,
+    )
 
 
 def renderer_for(
@@ -84,26 +96,44 @@ class Job:
             self._source_head.copy_into(network)
         if settings.constrain_crf:
             network.crf.constrain()
-        return Trainer(network, sentences, settings, self.workers, self.checkpoints, stage)
+        schedule = Schedule.of(len(sentences), settings)
+        return Trainer(network, schedule, settings, self.workers, self.checkpoints, stage)
+
+    def batches(self, sentences: Sequence[Sentence], demo_at: DemoAt) -> BatchAt:
+        schedule = Schedule.of(len(sentences), self.settings)
+        swap = MentionSwapper(sentences, self.settings.swap_mentions)
+        return lambda step, generator: [
+            Example(swap(sentences[index], generator), demo_at(step, index))
+            for index in schedule.batch(step)
+        ]
 
     def fit(
         self, sentences: Sequence[Sentence], dev: Sequence[Sentence], demos: Demos, stage: str
     ) -> Predictor:
         ids = demo_ids(demos, sentences, self.vocabulary.subwords)
-        return self.finish(self.trainer(sentences, ids, stage), ids, dev, demos)
+        return self.finish(self.trainer(sentences, ids, stage), sentences, ids, dev, demos)
 
     def finish(
-        self, trainer: Trainer, ids: Sequence[DemoIds], dev: Sequence[Sentence], demos: Demos
+        self,
+        trainer: Trainer,
+        sentences: Sequence[Sentence],
+        ids: Sequence[DemoIds],
+        dev: Sequence[Sentence],
+        demos: Demos,
     ) -> Predictor:
         """Train to the end of the schedule. `ids` is what `demos` gives each training sentence."""
         predictor = Predictor(trainer.network, demos, self.word_style)
         watches_dev = dev and self.settings.keep == "best"
         trainer.run(
-            lambda _, index: ids[index],
+            self.batches(sentences, lambda _, index: ids[index]),
             dev_f1=(lambda: predictor.score(dev, self.workers)["f1"]) if watches_dev else None,
         )
+        favour_outside(trainer.network, sentences, ids, self.settings.outside_bias)
         return predictor
 
     def _load_model(self) -> torch.nn.Module:
         torch.manual_seed(self.settings.seed)  # For any weights that the checkpoint lacks.
-        return load_model(self.settings.source or self.settings.encoder, self.settings.dropout)
+        settings = self.settings
+        # The top layers of a pretrained encoder serve its own task; a source's serve ours.
+        drop_layers = 0.0 if settings.source else settings.drop_layers
+        return load_model(settings.source or settings.encoder, settings.dropout, drop_layers)

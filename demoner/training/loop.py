@@ -1,26 +1,23 @@
 """The training loop."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 
-from demoner.corpus.schemes import tags_from_spans
-from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
 from demoner.reporting import notice, progress
 from demoner.settings import Settings
+from demoner.tagger.encoder import DemoCache
 from demoner.tagger.network import Network
 from demoner.tagger.packing import batches
-from demoner.tagger.windows import DemoIds
 from demoner.training.checkpoints import Checkpoints
+from demoner.training.examples import BatchAt, Example, summed_loss, word_states
+from demoner.training.optimiser import WeightMean, optimiser_for
 from demoner.training.schedule import Schedule
-from demoner.training.swapping import MentionSwapper
-from demoner.workers import Workers
-
-# The demonstration of a training sentence, from the step and the sentence's index.
-DemoAt = Callable[[int, int], DemoIds]
+from demoner.workers import Workers, attention_for_any_shape
 
 
 class Trainer:
@@ -29,33 +26,26 @@ class Trainer:
     def __init__(
         self,
         network: Network,
-        sentences: Sequence[Sentence],
+        schedule: Schedule,
         settings: Settings,
         workers: Workers,
         checkpoints: Checkpoints,
         stage: str,
     ) -> None:
-        self.network, self.schedule = network, Schedule.of(len(sentences), settings)
-        self._sentences, self._settings, self._workers = sentences, settings, workers
+        self.network, self.schedule = network, schedule
+        self._settings, self._workers = settings, workers
         self._checkpoints, self._stage = checkpoints, stage
-        self._swap = MentionSwapper(sentences, settings.swap_mentions)
-        self._tag_ids = {tag: index for index, tag in enumerate(network.tags)}
         self._step = 0
         self._best: dict[str, Any] | None = None
+        self._mean = WeightMean()
+        self._demo: DemoCache | None = None
 
         model = network.encoder.model
+        self._embeddings = getattr(model, "embeddings", model.get_input_embeddings())
         if settings.freeze_embeddings:
-            getattr(model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
+            self._embeddings.requires_grad_(False)
         self._trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
-        self._rates = settings.learning_rate, settings.head_learning_rate
-        self._optimizer = torch.optim.AdamW(
-            [
-                {"params": [item for item in model.parameters() if item.requires_grad]},
-                {"params": [*network.head.parameters(), *network.crf.parameters()]},
-            ],
-            weight_decay=0.0,
-            fused=True,
-        )
+        self._optimizer = optimiser_for(network, settings)
         self._dtype = workers.autocast_dtype(settings.precision)
         self._scaler = torch.amp.GradScaler(
             workers.device.type, enabled=self._dtype == torch.float16
@@ -65,48 +55,78 @@ class Trainer:
 
     def run(
         self,
-        demo_at: DemoAt,
+        batch_at: BatchAt,
         *,
         until: int | None = None,
         dev_f1: Callable[[], float] | None = None,
     ) -> None:
         """Train up to step `until`. With `dev_f1`, end on the weights of the best epoch."""
-        until = self.schedule.steps if until is None else until
-        state_bytes = 12 * sum(item.numel() for item in self._trained.values())
-        if self._step < until:
-            with progress(self._stage, until, "step", self._step) as bar:
-                while self._step < until and not self._is_out_of_patience():
-                    bar.set_postfix(loss=f"{self._train_step(demo_at):.2f}", refresh=False)
+        last = self.schedule.steps if until is None else until
+        if self._step < last:
+            with progress(self._stage, last, "step", self._step) as bar, self._noise():
+                while self._step < last and not self._is_out_of_patience():
+                    bar.set_postfix(loss=f"{self._train_step(batch_at):.2f}", refresh=False)
                     bar.update()
+                    if self.schedule.is_averaged(self._step):
+                        self._mean.add(self._trained)
                     self._step += 1
                     if dev_f1 and self._is_time_for_dev():
                         self._keep_if_best(dev_f1())
-                    if self._workers.rank == 0 and self._checkpoints.is_due(state_bytes):
-                        self._checkpoints.save(self._stage, self._state())
+                    self._save_if_due()
         if dev_f1 and self._best:
             self._load_weights(self._best["weights"])
             notice(f"kept epoch {self._best['epoch']}: dev F1 {100 * self._best['f1']:.2f}")
+        elif until is None:
+            self._load_weights(self._mean.weights)
 
-    def _train_step(self, demo_at: DemoAt) -> float:
-        network, workers = self.network.train(), self._workers
+    @contextmanager
+    def _noise(self) -> Iterator[None]:
+        share = 0.0 if self._settings.dropout == 0 else self._settings.embedding_noise
+
+        def add(module: torch.nn.Module, _: Any, output: torch.Tensor) -> torch.Tensor:
+            if not (share and module.training):
+                return output
+            return output + share * output.detach().std() * torch.randn_like(output)
+
+        with self._embeddings.register_forward_hook(add):
+            yield
+
+    def _train_step(self, batch_at: BatchAt) -> float:
+        network, workers = self.network, self._workers
         generator = random.Random(f"{self._settings.seed} step {self._step}")
         torch.manual_seed(generator.getrandbits(62) + workers.rank)
-        indices = self.schedule.batch(self._step)
-        batch = [(self._swap(self._sentences[index], generator), index) for index in indices]
+        batch = batch_at(self._step, generator)
+        cache = self._cached_demo(batch)
         own = workers.share(batch)
-        groups = [network.windows(item, demo_at(self._step, index)) for item, index in own]
-        tags = [self._tags(item) for item, _ in own]
+        groups = [network.windows(item.sentence, item.demo, item.word_ids) for item in own]
 
-        total = 0.0
+        network.train()
+        total = torch.zeros((), device=workers.device)
         # Activations are kept for the backward pass, so rows are shorter than in prediction.
-        for run in batches(groups, network.encoder.layout, network.row_budget * 2 // 3):
-            with torch.autocast(workers.device.type, self._dtype, self._dtype is not None):
-                states = network.encoder([window for group in groups[run] for window in group])
-            loss = network.crf.loss(network.head(states.float()), tags[run]) / len(batch)
+        budget, cached = network.row_budget * 2 // 3, cache[0] if cache else ()
+        for run in batches(groups, network.layout, budget, cached):
+            windows = [window for group in groups[run] for window in group]
+            precision = torch.autocast(workers.device.type, self._dtype, self._dtype is not None)
+            with precision, attention_for_any_shape():
+                states = word_states(network, windows, cache)
+            loss = summed_loss(network, states, own[run], self._settings.margin) / len(batch)
             self._scaler.scale(loss).backward()
-            total += loss.item()
+            total += loss.detach()
         self._update()
-        return total * len(batch) / max(1, len(own))
+        return total.item() * len(batch) / max(1, len(own))
+
+    def _cached_demo(self, batch: Sequence[Example]) -> DemoCache | None:
+        """A shared demonstration's states move slowly, so they serve for several steps."""
+        demo = batch[0].demo
+        if not self._settings.demo_refresh or any(item.demo != demo for item in batch):
+            return None
+        if self._is_refresh_step() or self._demo is None or self._demo[0] != demo:
+            with torch.no_grad():
+                self._demo = self.network.eval().encoder.cache(demo)
+        return self._demo
+
+    def _is_refresh_step(self) -> bool:
+        return self._step % max(1, self._settings.demo_refresh) == 0
 
     def _update(self) -> None:
         parameters = list(self._trained.values())
@@ -116,14 +136,18 @@ class Trainer:
         norm = torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         if not (self._scaler.is_enabled() or norm.isfinite()):
             raise DemonerError(f"training diverged at step {self._step + 1}; lower learning_rate")
-        for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
-            group["lr"] = rate * self.schedule.rate_factor(self._step)
+        for group in self._optimizer.param_groups:
+            group["lr"] = group["peak"] * self.schedule.rate_factor(self._step)
         self._scaler.step(self._optimizer)
         self._scaler.update()
         self._optimizer.zero_grad()
 
-    def _tags(self, sentence: Sentence) -> list[int]:
-        return [self._tag_ids[tag] for tag in tags_from_spans(sentence.spans, len(sentence.words))]
+    def _save_if_due(self) -> None:
+        # Only just before a refresh, so that a checkpoint needs no demonstration's states.
+        if self._workers.rank == 0 and self._is_refresh_step():
+            state_bytes = 16 * sum(item.numel() for item in self._trained.values())
+            if self._checkpoints.is_due(state_bytes):
+                self._checkpoints.save(self._stage, self._state())
 
     def _is_time_for_dev(self) -> bool:
         interval = self._settings.dev_every * self.schedule.steps_an_epoch
@@ -147,6 +171,7 @@ class Trainer:
             "step": self._step,
             "best": self._best,
             "weights": {name: item.detach() for name, item in self._trained.items()},
+            "mean": [self._mean.count, self._mean.weights],
             "optimizer": self._optimizer.state_dict(),
             "scaler": self._scaler.state_dict(),
         }
@@ -154,6 +179,7 @@ class Trainer:
     def _restore(self, state: dict[str, Any]) -> None:
         self._step, self._best = state["step"], state["best"]
         self._load_weights(state["weights"])
+        self._mean = WeightMean(*state["mean"])
         self._optimizer.load_state_dict(state["optimizer"])
         self._scaler.load_state_dict(state["scaler"])
         notice(f"resuming {self._stage} at step {self._step} of {self.schedule.steps}")

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 import torch
+from torch.nn.functional import normalize
 
-from demoner.corpus.schemes import split_tag
+from demoner.corpus.schemes import split_tag, tags_from_spans
 from demoner.corpus.sentence import Sentence
 from demoner.tagger.network import Network
-from demoner.tagger.windows import DemoIds
+from demoner.tagger.windows import DemoIds, word_rows
 
-_LENGTH = 0.5
+_TYPE_LENGTH, _ROLE_LENGTH = 0.5, 0.15
+# The roles of a mention's first word, and those of its last.
+_EDGES = ("BS", "ES")
 _SENTENCES_A_TYPE = 100
 
 
@@ -27,25 +30,42 @@ def enough_for_prototypes(sentences: Sequence[Sentence]) -> list[int]:
 def start_from_prototypes(
     network: Network, sentences: Sequence[Sentence], demos: Sequence[DemoIds]
 ) -> None:
-    """Point each type's four rows from the mean of all words to the mean of its own."""
-    kinds = {label: index for index, label in enumerate(["", *network.labels])}
-    inputs, kinds_by_window = [], []
+    """Point each type's four rows from the mean of all words to the mean of its own.
+
+    What sets mentions' first and last words apart, over all types, then divides the four.
+    """
+    sums, counts = _sums_by_tag(network, sentences, demos)
+    roles, labels = zip(*map(split_tag, network.tags), strict=True)
+    same_type = torch.tensor([[a == b for b in labels] for a in labels]).float()
+    is_entity = torch.tensor([bool(label) for label in labels]).float()[:, None]
+    type_counts = same_type @ counts
+    type_means = same_type @ sums / type_counts.clamp(min=1)
+    centre = sums.sum(0) / counts.sum()
+    rows = _TYPE_LENGTH * normalize(type_means - centre, dim=1) * is_entity * (type_counts > 0)
+    bias = -rows @ centre
+    for edge in _EDGES:
+        side = is_entity * torch.tensor([[1.0 if role in edge else -1.0] for role in roles])
+        if all(counts[side == sign].sum() for sign in (1, -1)):
+            direction = normalize((side * (sums - counts * type_means)).sum(0), dim=0)
+            rows += _ROLE_LENGTH * side * direction
+            bias -= _ROLE_LENGTH * side[:, 0] * (type_means @ direction)
+    network.head.weight.copy_(rows)
+    network.head.bias.copy_(bias)
+
+
+def _sums_by_tag(
+    network: Network, sentences: Sequence[Sentence], demos: Sequence[DemoIds]
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """(tags, hidden) and (tags, 1): the sum of each tag's words' states, and their number."""
+    tag_ids = {tag: index for index, tag in enumerate(network.tags)}
+    inputs, tags_by_window = [], []
     for sentence, demo in zip(sentences, demos, strict=True):
-        word_kinds = torch.zeros(len(sentence.words), dtype=torch.long)
-        for span in sentence.spans:
-            word_kinds[span.start : span.end] = kinds[span.label]
+        tags = [tag_ids[tag] for tag in tags_from_spans(sentence.spans, len(sentence.words))]
         windows = network.windows(sentence, demo)
         inputs += windows
-        kinds_by_window += word_kinds.split([len(window.word_starts) for window in windows])
-
-    sums = torch.zeros(len(kinds), network.head.in_features)
+        tags_by_window += torch.tensor(tags).split([window.word_count for window in windows])
+    sums = torch.zeros(len(tag_ids), network.head.in_features)
     for indices, states, _ in network.word_states(inputs):
-        sums.index_add_(0, torch.cat([kinds_by_window[index] for index in indices]), states.cpu())
-    counts = torch.cat(kinds_by_window).bincount(minlength=len(kinds))[:, None]
-    centre = sums.sum(0) / counts.sum()
-    directions = torch.nn.functional.normalize(sums / counts.clamp(min=1) - centre, dim=1)
-    directions = _LENGTH * directions * (counts > 0)
-    directions[kinds[""]] = 0
-    rows = directions[[kinds[split_tag(tag)[1]] for tag in network.tags]]
-    network.head.weight.copy_(rows)
-    network.head.bias.copy_(-rows @ centre)
+        words = states.cpu()[torch.from_numpy(word_rows([inputs[i] for i in indices]))].mean(0)
+        sums.index_add_(0, torch.cat([tags_by_window[index] for index in indices]), words)
+    return sums, torch.cat(tags_by_window).bincount(minlength=len(tag_ids))[:, None].float()

@@ -16,6 +16,7 @@ from demoner.training.data import Data
 from demoner.training.folds import cross_validate
 from demoner.training.job import Job
 from demoner.training.search import Trial, fit_by_search
+from demoner.training.self_training import self_train
 from demoner.workers import Workers, use_threads
 
 
@@ -43,9 +44,13 @@ def run(
 def _fit(job: Job, sentences: Sequence[Sentence], stage: str) -> tuple[Predictor, list[Trial]]:
     data = job.data
     if job.settings.strategy == "search":
-        return fit_by_search(job, sentences, data.dev, stage)
-    demos = choose_demos(job.settings, data.demos or sentences, job.render, job.workers.device)
-    return job.fit(sentences, data.dev, demos, stage), []
+        predictor, trials = fit_by_search(job, sentences, data.dev, stage)
+    else:
+        demos = choose_demos(job.settings, data.demos or sentences, job.render, job.workers.device)
+        predictor, trials = job.fit(sentences, data.dev, demos, stage), []
+    if data.unlabeled:
+        self_train(job, predictor, sentences, stage)
+    return predictor, trials
 
 
 def _train_and_score(job: Job) -> folder.Model:

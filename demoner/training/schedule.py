@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from demoner.settings import Settings
 
+_AVERAGE_EVERY = 3
+
 
 @lru_cache(maxsize=1)
 def _shuffled(size: int, seed: str) -> list[int]:
@@ -21,16 +23,19 @@ class Schedule:
     batch_size: int
     epochs: int
     warmup: float
+    average: float
     seed: int
 
     @classmethod
     def of(cls, sentences: int, settings: Settings) -> "Schedule":
-        """25 sentences get 15 epochs in batches of 5; more get fewer epochs, in larger ones."""
+        """25 sentences get 20 epochs in batches of 5; more get fewer epochs, in larger ones."""
         scale = sentences / 25
         batch_size = settings.batch_size or min(32, max(5, round(5 * scale**0.3)))
         steps_an_epoch = math.ceil(sentences / batch_size)
-        epochs = max(2, round(15 * scale**-0.35), math.ceil(60 / steps_an_epoch))
-        return cls(sentences, batch_size, settings.epochs or epochs, settings.warmup, settings.seed)
+        epochs = max(2, round(20 * scale**-0.35), math.ceil(80 / steps_an_epoch))
+        average = settings.average if settings.keep == "last" else 0.0
+        epochs = settings.epochs or epochs
+        return cls(sentences, batch_size, epochs, settings.warmup, average, settings.seed)
 
     @property
     def steps_an_epoch(self) -> int:
@@ -47,8 +52,13 @@ class Schedule:
         return order[place * self.batch_size : (place + 1) * self.batch_size]
 
     def rate_factor(self, step: int) -> float:
-        """A linear rise, then a linear fall towards zero."""
+        """A linear rise, then a linear fall towards zero. Averaging replaces the fall."""
         rising = int(self.warmup * self.steps)
         if step < rising:
             return (step + 1) / (rising + 1)
-        return (self.steps - step) / (self.steps - rising)
+        return 1.0 if self.average else (self.steps - step) / (self.steps - rising)
+
+    def is_averaged(self, step: int) -> bool:
+        """Whether the weights after this step go into the mean. The last step's always do."""
+        left = self.steps - 1 - step
+        return left < self.average * self.steps and left % _AVERAGE_EVERY == 0

@@ -69,7 +69,8 @@ class _Search:
             return self._ids(tuple(generator.randrange(len(item)) for item in self.candidates))[0]
 
         trainer = job.trainer(self.train, self._ids(self.best), self.stage)
-        trainer.run(drawn, until=int(_EXPLORING_SHARE * trainer.schedule.steps))
+        until = int(_EXPLORING_SHARE * trainer.schedule.steps)
+        trainer.run(job.batches(self.train, drawn), until=until)
         count = 1 + sum(len(options) - 1 for options in self.candidates)
         dev = fixed_sample(self.dev, max(_FEWEST_TRIAL_SENTENCES, _TRIAL_BUDGET // count))
         self.scored_sentences = len(dev)
@@ -87,7 +88,9 @@ class _Search:
                     self.scores[combination] = self._try(combination, measure, job)
         if not finish:
             return None
-        return job.finish(trainer, self._ids(self.best), self.dev, self.demos(self.best))
+        return job.finish(
+            trainer, self.train, self._ids(self.best), self.dev, self.demos(self.best)
+        )
 
     def exhaustive(self) -> None:
         """A training for each combination, spread over the processes."""

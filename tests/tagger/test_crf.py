@@ -50,6 +50,20 @@ def test_viterbi_marginals_and_likelihood_agree_with_enumeration(constrained):
     assert loss.item() == pytest.approx(-likelihood, abs=1e-4)
 
 
+@pytest.mark.parametrize("margin", [0, 3])
+def test_a_margin_and_unsure_words_agree_with_enumeration(margin):
+    crf, emissions = made(True)
+    tags = [best.tags for best in decode([(-e).numpy() for e in emissions], crf.as_arrays())]
+    unsure, expected = [{1}, set(), {0, 3}, {0, 1}, set()], 0
+    for scores, gold, free in zip(emissions, tags, unsure, strict=True):
+        paths, chances = every_path(crf, scores)
+        allowed = np.delete(paths == gold, list(free), 1).all(1)
+        rivals = chances @ np.exp(margin * (paths != gold).sum(1))
+        expected += np.log(rivals / chances[allowed].sum())
+    loss = crf.loss(torch.cat(emissions), tags, unsure, margin)
+    assert loss.item() == pytest.approx(expected, abs=1e-3)
+
+
 def test_an_entitys_score_is_the_probability_of_that_exact_span_and_type():
     crf, emissions = made(True)
     checked = 0

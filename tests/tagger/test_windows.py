@@ -4,7 +4,7 @@ import pytest
 
 from demoner.tagger.pretrained import Vocabulary
 from demoner.tagger.subwords import SpecialIds
-from demoner.tagger.windows import Layout, demo_length, windows
+from demoner.tagger.windows import Layout, demo_length, windows, word_rows
 from tests.helpers import TINY
 
 SPECIAL = SpecialIds(start=-1, separator=-2, unknown=-3, padding=-4)
@@ -22,6 +22,17 @@ def test_windows_give_every_word_once_and_fit(one_way):
             range(len(sizes))
         )
         assert all(len(item.ids) <= (16 if one_way else 64 - demo_length(demo)) for item in found)
+
+
+def test_each_word_is_read_at_its_first_and_last_subwords():
+    generator, layout = random.Random(0), Layout(True, True, 32, 8, 0, word_ends=True)
+    for _ in range(200):
+        sizes = generator.choices([1, 1, 2, 3, 9], k=generator.randint(1, 60))
+        words = [tuple(range(10 * n, 10 * n + size)) for n, size in enumerate(sizes)]
+        found = windows(words, (), layout, SPECIAL)
+        outputs = [item.ids[at] for item in found for at in item.word_starts]
+        read = [(outputs[first], outputs[last]) for first, last in word_rows(found).T]
+        assert read == [(word[0], word[-1]) for word in words]
 
 
 def test_a_word_has_context_on_both_sides_of_a_window_edge():

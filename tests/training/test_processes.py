@@ -93,12 +93,17 @@ def stopped_run(folder, settings, awaited, signal_number):
     [
         ({"keep": "best"}, "training.pt", "resuming training at step"),
         (
+            {"unlabeled": str(EXAMPLE / "test.conll"), "rounds": 4, "demo_refresh": 2},
+            "*round 2 of 4.pt",
+            "resuming training on raw text, round 2",
+        ),
+        (
             {"strategy": "search", "search": "exhaustive", "label_map": "ORG=O,MISC=O,LOC=O"},
             "*combination 2.pt",
             "resuming training combination 2",
         ),
     ],
-    ids=["training", "exhaustive"],
+    ids=["training", "self-training", "exhaustive"],
 )
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, caplog, extra, awaited, resumed):
     settings = {"train": TRAIN, "dev": DEV, "encoder": TINY, "epochs": 3, "threads": 1, **extra}

@@ -38,7 +38,7 @@ def test_the_same_seed_gives_the_same_weights(tmp_path):
     assert not same_weights(tmp_path / "a", tmp_path / "c")
 
 
-@pytest.mark.parametrize(("size", "batch", "epochs"), [(10, 5, 30), (25, 5, 15), (14_000, 32, 2)])
+@pytest.mark.parametrize(("size", "batch", "epochs"), [(10, 5, 40), (25, 5, 20), (14_000, 32, 2)])
 def test_the_schedule_adapts_to_the_data(size, batch, epochs):
     schedule = Schedule.of(size, resolve())
     assert (schedule.batch_size, schedule.epochs) == (batch, epochs)

@@ -1,0 +1,21 @@
+# The fast recipe without each of its parts, on dev sentences.
+config: protocol.yaml
+test: dev.txt
+corpus:
+  - conll
+  - {name: ontonotes_conll, paper_filter: true}
+  - bc5cdr
+  - mit_movie
+  - {name: wnut17, test: dev.conll}
+rows:
+  - {}
+  - strategy: none
+  - head_start: random
+  - swap_mentions: 0
+  - recase: false
+  - word_state: first
+  - drop_layers: 0
+  - average: 0
+  - embedding_noise: 0
+  - margin: 0
+  - outside_bias: 0

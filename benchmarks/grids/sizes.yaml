@@ -1,0 +1,3 @@
+config: protocol.yaml
+size: [50, 200]
+strategy: [none, popular]

@@ -1,0 +1,49 @@
+"""What a training step learns from, and the loss over it."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from demoner.corpus.schemes import tags_from_spans
+from demoner.corpus.sentence import Sentence
+from demoner.tagger.encoder import DemoCache
+from demoner.tagger.network import Network
+from demoner.tagger.subwords import Ids
+from demoner.tagger.windows import DemoIds, Window, word_rows
+
+
+@dataclass(frozen=True)
+class Example:
+    """The words in `unsure` may take any tag. `word_ids` replaces the sentence's own."""
+
+    sentence: Sentence
+    demo: DemoIds
+    unsure: frozenset[int] = frozenset()
+    word_ids: Sequence[Ids] | None = None
+
+
+# A step's examples, from the step and a generator that it seeds.
+BatchAt = Callable[[int, random.Random], list[Example]]
+
+
+def word_states(
+    network: Network, windows: Sequence[Window], cache: DemoCache | None
+) -> torch.Tensor:
+    """(words, hidden)."""
+    states = network.encoder(windows, cache).float()
+    first, last = torch.from_numpy(word_rows(windows)).to(states.device)
+    return (states[first] + states[last]) / 2
+
+
+def summed_loss(
+    network: Network, states: torch.Tensor, examples: Sequence[Example], margin: float
+) -> torch.Tensor:
+    tag_ids = {tag: index for index, tag in enumerate(network.tags)}
+    tags = []
+    for example in examples:
+        sentence = example.sentence
+        tags.append([tag_ids[tag] for tag in tags_from_spans(sentence.spans, len(sentence.words))])
+    unsure = [example.unsure for example in examples]
+    return network.crf.loss(network.head(states), tags, unsure, margin)

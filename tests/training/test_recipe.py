@@ -1,0 +1,94 @@
+"""The parts of the fast recipe, each on its own."""
+
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file
+
+import demoner
+from demoner.corpus.readers import read_labelled
+from demoner.settings import resolve
+from demoner.tagger.pretrained import Vocabulary, load_model
+from demoner.tagger.recasing import recased_ids
+from demoner.training.loop import Trainer
+from demoner.training.optimiser import optimiser_for
+from demoner.training.schedule import Schedule
+from tests.helpers import EXAMPLE, TINY, sentence
+
+TRAIN = EXAMPLE / "train.conll"
+LEARNS = {"train": TRAIN, "encoder": TINY, "learning_rate": 1e-3, "head_learning_rate": 1e-2}
+
+
+@pytest.mark.parametrize("encoder", ["bert-base-cased", "roberta-base"])
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [
+        ("JAPAN WIN THE CUP", "Japan win the Cup"),
+        ("In LONDON , NATO met the UN", "In London , NATO met the UN"),
+        ("flights to norway", "flights to Norway"),
+        ("an iPhone , 北京 and naloxone", "an iPhone , 北京 and naloxone"),
+    ],
+)
+def test_words_are_read_in_the_case_that_the_vocabulary_knows(encoder, given, read):
+    subwords = Vocabulary(encoder, one_way=True).subwords
+    assert recased_ids(given.split(), subwords) == list(map(subwords.of_word, read.split()))
+
+
+def test_a_word_is_scored_from_its_first_and_last_subwords(tagger):
+    network, words = tagger._model.predictor.network, sentence("Ada antidisestablishment left")
+    ids = network.word_ids(words)
+    assert [len(word) > 2 for word in ids] == [False, True, False]
+    plain = transformers.AutoModel.from_config(
+        network.encoder.model.config, attn_implementation="eager"
+    )
+    plain.load_state_dict(network.encoder.model.state_dict(), strict=False)
+    states = plain.eval()(torch.tensor([[101, *sum(ids, ()), 102]])).last_hidden_state[0]
+    pooled = torch.stack([states[1], (states[2] + states[-3]) / 2, states[-2]])
+    expected = network.head(pooled).detach().numpy()
+    assert network.emissions([words], [()])[0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_top_layers_are_left_out_and_the_others_keep_their_weights():
+    whole, cut = load_model(TINY).state_dict(), load_model(TINY, drop_layers=0.5).state_dict()
+    assert {name for name in whole if "layer.1." not in name} == set(cut)
+    assert all(torch.equal(whole[name], cut[name]) for name in cut)
+
+
+def test_lower_layers_learn_more_slowly(tagger):
+    network = tagger._model.predictor.network
+    groups = optimiser_for(network, resolve(learning_rate=0.4, layer_decay=0.5)).param_groups
+    rates = {id(item): group["peak"] for group in groups for item in group["params"]}
+    model = network.encoder.model
+    parts = [model.embeddings, *model.encoder.layer, network.crf]
+    assert [{rates[id(item)] for item in part.parameters()} for part in parts] == (
+        [{0.1}, {0.2}, {0.4}, {1e-3}]
+    )
+
+
+def test_the_weights_are_the_mean_over_the_last_steps(monkeypatch):
+    seen, update = [], Trainer._update
+
+    def watched(trainer):
+        update(trainer)
+        seen.append(trainer.network.head.weight.detach().clone())
+
+    monkeypatch.setattr(Trainer, "_update", watched)
+    head = demoner.train(**LEARNS, epochs=3)._model.predictor.network.head
+    assert torch.allclose(head.weight, (seen[8] + seen[11] + seen[14]) / 3, atol=1e-6)
+    assert Schedule.of(25, resolve()).rate_factor(99) == 1
+    assert Schedule.of(25, resolve(keep="best")).rate_factor(99) < 0.02
+
+
+@pytest.mark.parametrize(("entity_free", "shift"), [(0, 0.3), (10, 0)])
+def test_outside_is_favoured_only_if_nearly_every_sentence_has_an_entity(
+    tmp_path, entity_free, shift
+):
+    data = [item for item in read_labelled(TRAIN) if item.spans] + [
+        sentence("It rained")
+    ] * entity_free
+    biases = []
+    for bias in (0, 0.3):
+        output = tmp_path / str(bias)
+        demoner.train(**LEARNS | {"train": data}, epochs=4, outside_bias=bias, output=output)
+        biases.append(load_file(output / "head.safetensors")["head.bias"])
+    assert (biases[1] - biases[0]).tolist() == pytest.approx([shift] + [0] * 16, abs=0.01)
