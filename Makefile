@@ -15,7 +15,7 @@ train: install
 	$(VENV)/bin/accelerate launch train.py --strategy search --template context $(ARGS)
 
 test: install
-	$(VENV)/bin/pytest $(ARGS)
+	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: install
 	$(VENV)/bin/ruff check .

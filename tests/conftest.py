@@ -1,3 +1,4 @@
+import os
 from dataclasses import dataclass
 
 import pytest
@@ -7,6 +8,9 @@ import demoner
 from demoner.cli import main
 from tests.helpers import TINY
 from tests.mock_server import server  # noqa: F401
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # The workers have the cores between them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

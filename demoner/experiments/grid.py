@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,17 +51,18 @@ def read_grid(path: Path, overrides: Mapping[str, Any]) -> Grid:
 
 
 def checked_baseline(values: Any) -> Values:
-    baseline = _with_config(values, Path(), ())
-    if lists := [key for key, value in baseline.items() if isinstance(value, list)]:
-        raise DemonerError(f"the baseline has one {lists[0]}, not a list")
-    tagger, prompt = (Cell.of(baseline | {"llm": llm}) for llm in (None, "any"))
-    # YAML reads 1e-3 as text, so each value is taken as its setting reads it.
-    typed = prompt.stored | tagger.stored
-    return {key: typed[key] if _is_number(value) else value for key, value in baseline.items()}
+    baseline = _single("the baseline", _with_config(values, Path(), ()))
+    Cell.of(baseline | {"llm": "any"})
+    # As records hold them: YAML reads 1e-3 as text, and a source is stored by its settings.
+    stored = Cell.of(baseline | {"llm": None}).chosen
+    return {key: stored.get(key, value) for key, value in baseline.items()}
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch(r"[\d.]+e-?\d+", value))
+def _single(name: str, values: Values) -> Values:
+    for key, value in values.items():
+        if len(_options(key, value)) > 1:
+            raise DemonerError(f"{name} has one {key}, not a list")
+    return {key: _options(key, value)[0] for key, value in values.items()}
 
 
 def _with_config(
@@ -94,11 +94,8 @@ def _nested(key: str, item: Any, folder: Path, parents: tuple[Path, ...]) -> Any
     """A corpus with settings of its own, or the settings that train a source."""
     if not isinstance(item, dict):
         return item
-    values = _with_config(item, folder, parents, ("name",) if key == "corpus" else ())
-    for name, value in values.items():
-        if len(options := _options(name, value)) > 1:
-            raise DemonerError(f"inside a {key}, {name} has one value, not a list")
-        values[name] = options[0]
+    more_keys = ("name",) if key == "corpus" else ()
+    values = _single(f"a {key}", _with_config(item, folder, parents, more_keys))
     if key == "source" and (wrong := values.keys() - TAGGER_KEYS or values.keys() & {"source"}):
         raise DemonerError(f"a source is a tagger trained from scratch, with no {min(wrong)}")
     return values

@@ -123,16 +123,21 @@ def _varying(rows: Sequence[Row], keys: Iterable[str]) -> list[str]:
 def _label_rows(groups: Sequence[Group]) -> None:
     varying = {k for g in groups for r in g.rows for k in _varying(g.rows, r.chosen)}
     for group in groups:
-        shared = {}
+        shared: dict[str, Any] = {}
         for row in group.rows:
             own = _without(row.chosen, _NAMED)
             shared |= _without(own, list(varying))
-            others = [f"{key}={spell(value)}" for key, value in own.items() if key in varying]
+            others = [f"{key}={_brief(value)}" for key, value in own.items() if key in varying]
             row.label = ", ".join([_method(row.settings), *others])
         group.shared = [f"{key}={spell(value)}" for key, value in shared.items()]
         for label, count in Counter(row.label for row in group.rows).items():
             if count > 1:
                 _tell_apart([row for row in group.rows if row.label == label])
+
+
+def _brief(value: Any) -> str:
+    """A source that the grid trained goes by its corpus."""
+    return value["corpus"] if isinstance(value, dict) and "corpus" in value else spell(value)
 
 
 def _method(settings: Mapping[str, Any]) -> str:

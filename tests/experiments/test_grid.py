@@ -6,7 +6,8 @@ from demoner.experiments.corpora import Corpora
 from demoner.experiments.grid import read_grid
 from tests.helpers import EXAMPLE, ROOT
 
-GRIDS = [ROOT / "configs" / "quick.yaml", *sorted(ROOT.glob("configs/experiments/**/*.yaml"))]
+PATTERNS = ("configs/quick.yaml", "configs/experiments/**/*.yaml", "benchmarks/grids/*.yaml")
+GRIDS = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern))]
 COUNTS = {
     "demonstration/table2": 14 * 6 * 15,
     "demonstration/table3": 14 * 4 * 15,

@@ -88,7 +88,7 @@ def test_a_damaged_or_newer_folder_is_refused(model, tmp_path, name, content, me
         Tagger.from_pretrained(tmp_path / "copy")
 
 
-@pytest.mark.parametrize("name", ["v1-fixed", "v1-sbert", "v1-bertscore", "v1-random"])
+@pytest.mark.parametrize("name", ["v1-fixed", "v1-sbert", "v1-bertscore", "v1-random", "v2-fixed"])
 def test_stored_folders_of_every_format_version_predict_as_they_did(name):
     expected = json.loads((FIXTURES / "models" / "expected.json").read_text())[name]
     found = Tagger.from_pretrained(FIXTURES / "models" / name).predict(list(expected))
