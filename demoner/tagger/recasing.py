@@ -19,7 +19,7 @@ def _word_ids(word: str, subwords: Subwords, is_headline: bool) -> Ids:
     if word.isupper() and (is_headline or len(word) > _LONGEST_ACRONYM):
         # A lower id is a more frequent entry, so "WIN" reads as "win" and "JAPAN" as "Japan".
         forms = [subwords.of_word(word.title()), subwords.of_word(word.lower())]
-        best = min(forms, key=lambda ids: (len(ids), ids))
+        best = min(forms, key=lambda ids: (subwords.special.unknown in ids, len(ids), ids))
         is_better = len(best) < len(own) or (is_headline and len(best) == 1 and best < own)
     elif word.islower() and len(own) > 1:
         best = subwords.of_word(word.title())

@@ -102,7 +102,7 @@ def test_flags_win_over_rows_and_rows_over_the_corpus_and_the_rest(grid, write):
 
 
 def test_stating_a_default_makes_no_other_cell(grid):
-    plain, stated = grid("seed: 1"), grid("seed: 1\nrecipe: fast\nlearning_rate: 5e-5\nthreads: 1")
+    plain, stated = grid("seed: 1"), grid("seed: 1\nrecipe: fast\nwarmup: 1e-1\nthreads: 1")
     assert plain.cells[0].name == stated.cells[0].name
 
 
