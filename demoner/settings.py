@@ -130,7 +130,7 @@ class Settings(DemoSettings):
     )
     learning_rate: Rate = setting(1.5e-4, "the peak learning rate of the encoder's top layer")
     layer_decay: Rate = setting(0.85, "each layer's learning rate, as a share of the next one's")
-    head_learning_rate: Rate = setting(1e-3, "the head's and CRF's peak learning rate")
+    head_learning_rate: Rate = setting(2e-4, "the head's and CRF's peak learning rate")
     warmup: Share = setting(0.1, "share of the steps in which the learning rates rise")
     average: Share = setting(
         0.5, "with keep=last, average the weights over this last share of the steps; 0 for none"
@@ -139,8 +139,10 @@ class Settings(DemoSettings):
     constrain_crf: bool = setting(True, "forbid illegal IOBES sequences")
     crf_start: Literal["zero", "normal"] = setting("zero", "the CRF's first transition scores")
     head_start: Literal["prototypes", "random"] = setting("prototypes", "the head's first weights")
+    factor_head: bool = setting(True, "let the head's rows of one type, or role, learn together")
     swap_mentions: Share = setting(0.5, "share of mentions swapped for others of their type")
-    dropout: Share | None = setting(None, "dropout in the encoder (default: its own)")
+    dropout: Share | None = setting(0.2, "dropout in the encoder (the paper's recipe: its own)")
+    head_dropout: Share = setting(0.3, "dropout before the head; none with dropout 0")
     embedding_noise: Share = setting(
         0.25, "noise on the embeddings, as a share of their spread; none with dropout 0"
     )
@@ -187,8 +189,11 @@ PAPER_RECIPE: dict[str, Any] = {
     "constrain_crf": False,
     "crf_start": "normal",
     "head_start": "random",
+    "factor_head": False,
     "swap_mentions": 0.0,
     "embedding_noise": 0.0,
+    "dropout": None,
+    "head_dropout": 0.0,
     "margin": 0.0,
     "outside_bias": 0.0,
     "keep": "best",

@@ -15,6 +15,7 @@ from demoner.tagger.network import Network
 from demoner.tagger.packing import batches
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.examples import BatchAt, Example, summed_loss, word_states
+from demoner.training.factoring import factor_head, merge_head
 from demoner.training.optimiser import WeightMean, optimiser_for
 from demoner.training.schedule import Schedule
 from demoner.workers import Workers, attention_for_any_shape
@@ -44,6 +45,8 @@ class Trainer:
         self._embeddings = getattr(model, "embeddings", model.get_input_embeddings())
         if settings.freeze_embeddings:
             self._embeddings.requires_grad_(False)
+        if settings.factor_head:
+            factor_head(network)
         self._trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self._optimizer = optimiser_for(network, settings)
         self._dtype = workers.autocast_dtype(settings.precision)
@@ -78,6 +81,8 @@ class Trainer:
             notice(f"kept epoch {self._best['epoch']}: dev F1 {100 * self._best['f1']:.2f}")
         elif until is None:
             self._load_weights(self._mean.weights)
+        if until is None:
+            merge_head(self.network)
 
     @contextmanager
     def _noise(self) -> Iterator[None]:
@@ -109,6 +114,8 @@ class Trainer:
             precision = torch.autocast(workers.device.type, self._dtype, self._dtype is not None)
             with precision, attention_for_any_shape():
                 states = word_states(network, windows, cache)
+            if self._settings.dropout != 0:
+                states = torch.nn.functional.dropout(states, self._settings.head_dropout)
             loss = summed_loss(network, states, own[run], self._settings.margin) / len(batch)
             self._scaler.scale(loss).backward()
             total += loss.detach()

@@ -10,7 +10,7 @@ from demoner.corpus.sentence import Sentence
 from demoner.tagger.network import Network
 from demoner.tagger.windows import DemoIds, word_rows
 
-_TYPE_LENGTH, _ROLE_LENGTH = 0.5, 0.15
+_TYPE_LENGTH, _ROLE_LENGTH = 1.0, 0.3
 # The roles of a mention's first word, and those of its last.
 _EDGES = ("BS", "ES")
 _SENTENCES_A_TYPE = 100

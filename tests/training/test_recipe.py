@@ -10,6 +10,7 @@ from demoner.corpus.readers import read_labelled
 from demoner.settings import resolve
 from demoner.tagger.pretrained import Vocabulary, load_model
 from demoner.tagger.recasing import recased_ids
+from demoner.training.factoring import factor_head, merge_head
 from demoner.training.loop import Trainer
 from demoner.training.optimiser import optimiser_for
 from demoner.training.schedule import Schedule
@@ -61,8 +62,22 @@ def test_lower_layers_learn_more_slowly(tagger):
     model = network.encoder.model
     parts = [model.embeddings, *model.encoder.layer, network.crf]
     assert [{rates[id(item)] for item in part.parameters()} for part in parts] == (
-        [{0.1}, {0.2}, {0.4}, {1e-3}]
+        [{0.1}, {0.2}, {0.4}, {2e-4}]
     )
+
+
+def test_a_factored_head_shares_its_changes_and_merges_to_a_plain_one(model):
+    network = demoner.Tagger.from_pretrained(model)._model.predictor.network
+    before, row = network.head.bias.detach().clone(), network.tags.index("S-PER")
+    factor_head(network)
+    network.head.bias[row].backward()
+    torch.optim.SGD(network.head.parameters(), lr=1).step()
+    merge_head(network)
+    moved = {
+        tag for tag, a, b in zip(network.tags, before, network.head.bias, strict=True) if a != b
+    }
+    assert moved == {tag for tag in network.tags if tag.startswith("S-") or tag.endswith("-PER")}
+    assert set(network.head.state_dict()) == {"weight", "bias"}
 
 
 def test_the_weights_are_the_mean_over_the_last_steps(monkeypatch):
