@@ -1,5 +1,5 @@
 config: protocol.yaml
 corpus: [ontonotes_conll, bc5cdr]
 paper_filter: true
-source: [null, {corpus: conll, config: ../../configs/source.yaml}]
+source: [null, dslim/bert-base-NER]
 baseline: {source: null}

@@ -3,7 +3,7 @@
 corpus: conll
 size: 25
 sample: [42, 1337, 2021]
-test_limit: 200
+test_limit: 100
 baseline: {llm: null, strategy: none}
 rows:
   - strategy: [none, popular, kshot, lsp]
