@@ -96,7 +96,7 @@ class Peer:
     def __init__(self, python: str, name: str, model: str, threads: int) -> None:
         script = Path(__file__).parent / "peers" / "timed_tagging.py"
         self._process = subprocess.Popen(
-            [python, script, name, model, str(threads)],
+            [python, "-E", script, name, model, str(threads)],  # -E: without our PYTHONPATH.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
