@@ -30,7 +30,7 @@ class WordEncoder(torch.nn.Module):
             return self._padded_rows(windows)
         demo, keys_and_values = cache or ((), None)
         # A GPU gains more from fewer kernels than from less arithmetic.
-        block_size = 128 if self.device.type == "cpu" else 1024
+        block_size = 1024 if self.device.type != "cpu" else 128 if self.training else 64
         row = pack(windows, self.layout, self.special, block_size, demo)
         return self._run(row, RowAttention(row, keys_and_values))[row.word_starts]
 

@@ -1,6 +1,7 @@
 """An exported network, run by ONNX Runtime on the CPU."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,19 @@ from demoner.tagger.export.files import CRF_OUTPUTS, EMISSIONS, INPUTS
 from demoner.tagger.subwords import Subwords
 from demoner.tagger.windows import Layout, Window, with_separators
 
-_CELLS_AT_ONCE = 768
+_CELLS_AT_ONCE = 256
 
 
 class OnnxNetwork(Emitter):
+    """Each thread runs whole batches, so none waits for another between operators."""
+
     def __init__(
         self, graph: Path, labels: Sequence[str], subwords: Subwords, layout: Layout, threads: int
     ) -> None:
         self.labels, self.tags = list(labels), iobes_tags(labels)
-        self.subwords, self.layout = subwords, layout
+        self.subwords, self.layout, self._threads = subwords, layout, threads
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1
         options.log_severity_level = 4  # Errors are raised; logging them too would repeat them.
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         any_window = Window((subwords.special.unknown,), (0,), ())
@@ -36,9 +39,12 @@ class OnnxNetwork(Emitter):
         return self._transitions
 
     def window_scores(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], Array]]:
-        for batch in self._batches(inputs):
-            (scores,) = self._session.run([EMISSIONS], self._inputs([inputs[i] for i in batch]))
-            yield batch, scores
+        def score(batch: list[int]) -> tuple[list[int], Array]:
+            feed = self._inputs([inputs[index] for index in batch])
+            return batch, self._session.run([EMISSIONS], feed)[0]
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            yield from pool.map(score, self._batches(inputs))
 
     def _ids(self, window: Window) -> tuple[int, ...]:
         if self.layout.one_way:  # The graph holds the demonstration's keys and values.
@@ -46,12 +52,12 @@ class OnnxNetwork(Emitter):
         return window.ids + with_separators(window.demo, self.subwords.special)
 
     def _batches(self, inputs: Sequence[Window]) -> Iterator[list[int]]:
-        """Longest first: the memory that the first batch takes then serves the others."""
+        """Windows of like length, and few enough that every thread gets some."""
         lengths = [len(self._ids(window)) for window in inputs]
         order = sorted(range(len(inputs)), key=lambda index: -lengths[index])
-        start = 0
+        start, cells = 0, min(_CELLS_AT_ONCE, sum(lengths) // self._threads)
         while start < len(order):
-            size = max(1, _CELLS_AT_ONCE // lengths[order[start]])
+            size = max(1, cells // lengths[order[start]])
             yield order[start : start + size]
             start += size
 
