@@ -25,14 +25,14 @@ class WordEncoder(torch.nn.Module):
         return self.model.device
 
     def forward(self, windows: Sequence[Window], cache: DemoCache | None = None) -> torch.Tensor:
-        """The state of each word's first subword, in order: (words, hidden)."""
+        """The states at the windows' outputs, in order: (outputs, hidden)."""
         if not self.layout.packed:
             return self._padded_rows(windows)
         demo, keys_and_values = cache or ((), None)
         # A GPU gains more from fewer kernels than from less arithmetic.
         block_size = 1024 if self.device.type != "cpu" else 128 if self.training else 64
         row = pack(windows, self.layout, self.special, block_size, demo)
-        return self._run(row, RowAttention(row, keys_and_values))[row.word_starts]
+        return self._run(row, RowAttention(row, keys_and_values))[row.outputs]
 
     def cache(self, demo: DemoIds) -> DemoCache | None:
         """A one-way demonstration's keys and values, which hold until the weights change."""
@@ -61,7 +61,7 @@ class WordEncoder(torch.nn.Module):
             input_ids=pad(rows, True, self.special.padding).to(self.device),
             attention_mask=pad([torch.ones_like(row) for row in rows], True).to(self.device),
         ).last_hidden_state
-        return torch.cat([states[i, list(item.word_starts)] for i, item in enumerate(windows)])
+        return torch.cat([states[i, list(item.outputs)] for i, item in enumerate(windows)])
 
 
 @torch.no_grad()

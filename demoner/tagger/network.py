@@ -42,10 +42,8 @@ class Network(torch.nn.Module, Emitter):
         return self.crf.as_arrays()
 
     @torch.no_grad()
-    def word_states(
-        self, inputs: Sequence[Window]
-    ) -> Iterator[tuple[list[int], torch.Tensor, list[int]]]:
-        """Batch by batch: the windows' indices, their words' states, and each one's word count."""
+    def output_states(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], torch.Tensor]]:
+        """Batch by batch: the windows' indices, and the states at their outputs."""
         if self.training:
             self.eval()
         demos = {window.demo for window in inputs}
@@ -63,10 +61,9 @@ class Network(torch.nn.Module, Emitter):
         groups = [[inputs[index]] for index in order]
         for run in batches(groups, self.encoder.layout, self.row_budget, cache[0] if cache else ()):
             batch = [inputs[index] for index in order[run]]
-            counts = [len(window.word_starts) for window in batch]
-            yield order[run], self.encoder(batch, cache), counts
+            yield order[run], self.encoder(batch, cache)
 
     @torch.no_grad()
     def window_scores(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], Array]]:
-        for indices, states, _ in self.word_states(inputs):
+        for indices, states in self.output_states(inputs):
             yield indices, self.head(states).cpu().numpy()

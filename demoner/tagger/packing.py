@@ -25,7 +25,7 @@ class Row:
 
     ids: list[int] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
-    word_starts: list[int] = field(default_factory=list)
+    outputs: list[int] = field(default_factory=list)
     cached: int = 0
 
     def add(self, ids: Ids, first_position: int) -> None:
@@ -70,7 +70,7 @@ def pack(
             ids, context = window.ids + with_separators(window.demo, special), ()
         if not block or block.context != context or len(block.positions) + len(ids) > block_size:
             row.blocks.append(block := Block(context))
-        row.word_starts += [len(row.ids) + start for start in window.word_starts]
+        row.outputs += [len(row.ids) + start for start in window.outputs]
         row.add(ids, layout.first_position)
     return row
 

@@ -44,24 +44,24 @@ class Layout:
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """`[CLS] words [SEP]`, and the places in it of the subwords that its words are tagged from.
+    """`[CLS] words [SEP]`, and in `outputs` the places of the subwords that its words are tagged from.
 
     A place in `last_subwords` belongs to the same word as the place before it.
     """
 
     ids: Ids
-    word_starts: tuple[int, ...]
+    outputs: tuple[int, ...]
     demo: DemoIds
     last_subwords: frozenset[int] = frozenset()
 
     @property
     def word_count(self) -> int:
-        return len(self.word_starts) - len(self.last_subwords)
+        return len(self.outputs) - len(self.last_subwords)
 
 
 def word_rows(windows: Sequence[Window]) -> NDArray[np.intp]:
     """(2, words): where each word's first and last subwords are, among all the windows' outputs."""
-    is_first = [at not in window.last_subwords for window in windows for at in window.word_starts]
+    is_first = [at not in window.last_subwords for window in windows for at in window.outputs]
     first = np.flatnonzero(is_first)
     return np.stack([first, np.append(first[1:], len(is_first)) - 1])
 

@@ -65,7 +65,7 @@ def _sums_by_tag(
         inputs += windows
         tags_by_window += torch.tensor(tags).split([window.word_count for window in windows])
     sums = torch.zeros(len(tag_ids), network.head.in_features)
-    for indices, states, _ in network.word_states(inputs):
+    for indices, states in network.output_states(inputs):
         words = states.cpu()[torch.from_numpy(word_rows([inputs[i] for i in indices]))].mean(0)
         sums.index_add_(0, torch.cat([tags_by_window[index] for index in indices]), words)
     return sums, torch.cat(tags_by_window).bincount(minlength=len(tag_ids))[:, None].float()

@@ -53,7 +53,7 @@ def test_one_way_attention_equals_the_plain_encoder_under_a_mask(family, folder_
         input_ids=torch.tensor([window.ids + shown]),
         position_ids=torch.tensor([positions]) + (2 if family == "roberta" else 0),
         attention_mask=mask,
-    ).last_hidden_state[0, list(window.word_starts)]
+    ).last_hidden_state[0, list(window.outputs)]
     torch.testing.assert_close(network.encoder([window]), expected, atol=1e-4, rtol=0)
 
 
@@ -65,7 +65,7 @@ def test_full_attention_equals_the_plain_encoder(family, folder_of):
     windows = [window for item in SENTENCES[-4:] for window in network.windows(item, demo)]
     rows = [item.ids + with_separators(demo, network.subwords.special) for item in windows]
     expected = [
-        plain(torch.tensor([row])).last_hidden_state[0, list(item.word_starts)]
+        plain(torch.tensor([row])).last_hidden_state[0, list(item.outputs)]
         for row, item in zip(rows, windows, strict=True)
     ]
     torch.testing.assert_close(network.encoder(windows), torch.cat(expected), atol=1e-4, rtol=0)

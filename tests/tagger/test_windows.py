@@ -18,9 +18,7 @@ def test_windows_give_every_word_once_and_fit(one_way):
         found = windows(
             [(n,) + (99,) * (size - 1) for n, size in enumerate(sizes)], demo, layout, SPECIAL
         )
-        assert [item.ids[at] for item in found for at in item.word_starts] == list(
-            range(len(sizes))
-        )
+        assert [item.ids[at] for item in found for at in item.outputs] == list(range(len(sizes)))
         assert all(len(item.ids) <= (16 if one_way else 64 - demo_length(demo)) for item in found)
 
 
@@ -30,7 +28,7 @@ def test_each_word_is_read_at_its_first_and_last_subwords():
         sizes = generator.choices([1, 1, 2, 3, 9], k=generator.randint(1, 60))
         words = [tuple(range(10 * n, 10 * n + size)) for n, size in enumerate(sizes)]
         found = windows(words, (), layout, SPECIAL)
-        outputs = [item.ids[at] for item in found for at in item.word_starts]
+        outputs = [item.ids[at] for item in found for at in item.outputs]
         read = [(outputs[first], outputs[last]) for first, last in word_rows(found).T]
         assert read == [(word[0], word[-1]) for word in words]
 
@@ -39,8 +37,8 @@ def test_a_word_has_context_on_both_sides_of_a_window_edge():
     first, second, *_ = windows(
         [(n,) for n in range(99)], (), Layout(True, True, 32, 8, 0), SPECIAL
     )
-    assert first.word_starts[-1] < len(first.ids) - 2
-    assert second.word_starts[0] > 1
+    assert first.outputs[-1] < len(first.ids) - 2
+    assert second.outputs[0] > 1
 
 
 @pytest.mark.parametrize("name", [TINY, "roberta-base", "answerdotai/ModernBERT-base"])

@@ -68,5 +68,5 @@ class OnnxNetwork(Emitter):
         for index, (row, window) in enumerate(zip(rows, windows, strict=True)):
             ids[index, : len(row)] = row
             is_subword[index, : len(row)] = True
-            is_word_start[index, list(window.word_starts)] = True
+            is_word_start[index, list(window.outputs)] = True
         return dict(zip(INPUTS, (ids, is_subword, is_word_start), strict=True))
