@@ -44,7 +44,7 @@ class Layout:
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """`[CLS] words [SEP]`, and in `outputs` the places of the subwords that its words are tagged from.
+    """`[CLS] words [SEP]`, and the places in it that its words are tagged from.
 
     A place in `last_subwords` belongs to the same word as the place before it.
     """
