@@ -1,13 +1,14 @@
 """Write the grids' tables into docs/results.md, from the committed records.
 
-A table goes between `<!-- GRID RESULTS -->` and `<!-- end -->`: a grid's file, and its folder
-under benchmarks/results/.
+A table goes between `<!-- FORM GRID FOLDER KEY=VALUE... -->` and `<!-- end -->`: compact or whole,
+a grid's file, its folder under benchmarks/results/, and what `--set` changed.
 """
 
 import re
 from pathlib import Path
 from statistics import fmean
 
+from demoner.cli.report import assignment
 from demoner.display.report_formats import markdown_table
 from demoner.display.report_tables import Table, report_tables
 from demoner.experiments.cells import digest
@@ -17,12 +18,12 @@ from demoner.experiments.summary import Group, Row, summarise
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "results.md"
-MARKED = re.compile(r"(<!-- (\S+) (\S+)( whole)? -->\n).*?(<!-- end -->)", re.DOTALL)
+MARKED = re.compile(r"(<!-- (compact|whole) (\S+) (\S+)([^>]*) -->\n).*?(<!-- end -->)", re.DOTALL)
 TIMES = ("Seconds", "Seconds a sentence")
 
 
-def groups_of(grid_file: str, folder: str) -> list[Group]:
-    grid = read_grid(ROOT / grid_file, {})
+def groups_of(grid_file: str, folder: str, changes: list[str]) -> list[Group]:
+    grid = read_grid(ROOT / grid_file, dict(map(assignment, changes)))
     stored = Results(ROOT / "benchmarks" / "results" / folder).records()
     by_settings = {digest(record["chosen"]): record for record in stored}
     records = [
@@ -51,7 +52,7 @@ def compact(groups: list[Group]) -> str:
 
 
 def whole(groups: list[Group]) -> str:
-    """The report's own tables, without the times: the cells shared their GPU."""
+    """The report's own tables, without the times: the cells shared their machine."""
     blocks = []
     for table in report_tables(groups, []):
         kept = [index for index, name in enumerate(table.header) if name not in TIMES]
@@ -61,9 +62,9 @@ def whole(groups: list[Group]) -> str:
 
 
 def filled(match: re.Match[str]) -> str:
-    opening, grid_file, folder, is_whole, closing = match.groups()
-    groups = groups_of(grid_file, folder)
-    return f"{opening}\n{whole(groups) if is_whole else compact(groups)}\n\n{closing}"
+    opening, form, grid_file, folder, changes, closing = match.groups()
+    groups = groups_of(grid_file, folder, changes.split())
+    return f"{opening}\n{whole(groups) if form == 'whole' else compact(groups)}\n\n{closing}"
 
 
 if __name__ == "__main__":

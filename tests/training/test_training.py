@@ -31,6 +31,7 @@ def test_the_tagger_learns(tagger):
     assert tagger.metrics["test"]["f1"] > 0.5
 
 
+@pytest.mark.skipif(torch.cuda.is_available(), reason="promised only on a CPU")
 def test_the_same_seed_gives_the_same_weights(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         train(seed=seed, output=tmp_path / name)
@@ -61,7 +62,8 @@ def test_swapping_keeps_types_and_context():
 @pytest.mark.parametrize("name", ["conll_long_sentence.conll", "conll_invisible_tokens.conll"])
 def test_long_sentences_and_invisible_words_are_learned_in_place(name):
     data = FIXTURES / "inputs" / name
-    rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2}
+    # At higher rates it learns a mention's position, which another window does not share.
+    rates = {"learning_rate": 2e-4, "head_learning_rate": 2e-3}
     tagger = train(
         train=data, template="no-context", epochs=25, swap_mentions=0, dropout=0, **rates
     )
