@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from demoner.experiments.cells import READING_KEYS, spell
+from demoner.experiments.cells import spell
 from demoner.experiments.summary import Row
 
 CITATIONS = {
@@ -32,7 +32,6 @@ _IMPLIED = {
     },
 }
 _PROTOCOL = {"recipe": "paper", "paper_filter": True, "label_tokens": "vocabulary"}
-_NO_DIFFERENCE = ("corpus", "size", "sample", "seed", "train", "test", "test_limit", *READING_KEYS)
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def _as_published(settings: Mapping[str, Any]) -> dict[str, str]:
 def differences(row: Row, figure: Figure) -> list[str]:
     """How the row was measured, where the paper did otherwise."""
     settings, first = row.settings, row.records[0]
-    found = []
+    found = [f"{key}={spell(settings[key])}" for key in ("test", "label_map") if settings[key]]
     if figure.paper == "demonstration":
         protocol = dict(_PROTOCOL)
         if settings["strategy"] == "none":
@@ -91,7 +90,7 @@ def differences(row: Row, figure: Figure) -> list[str]:
         if settings["strategy"] == "search":
             protocol["search"] = "exhaustive"
         found += [f"{k}={spell(settings[k])}" for k, v in protocol.items() if settings[k] != v]
-        known = {*protocol, *figure.setting, *_NO_DIFFERENCE}
+        known = {*protocol, *figure.setting}
         found += [f"{k}={spell(v)}" for k, v in row.chosen.items() if k not in known]
         if settings["keep"] == "best" and "dev" not in first["data"]:
             found.append("no dev data")

@@ -87,7 +87,11 @@ def test_different_test_sentences_are_never_averaged(store, report):
 
 def test_a_published_figure_stands_only_beside_its_own_setting(store, report):
     store(0.4, **PAPER, strategy="none")
-    store(0.7, **PAPER | {"recipe": "fast", "test_limit": 10, "encoder": "roberta-base"})
+    store(
+        0.7,
+        **PAPER | {"recipe": "fast", "test_limit": 10, "encoder": "roberta-base"},
+        test="dev.txt",
+    )
     store(0.5, **PAPER, strategy="lsp")
     store(0.5, **PAPER, source="someone/else")
     store(0.6, **PAPER | {"size": 50}, strategy="none")
@@ -100,7 +104,7 @@ def test_a_published_figure_stands_only_beside_its_own_setting(store, report):
     )
     assert "60.14 ± 3.28 [1]; 58.51 ± 2.99 [2]" in text
     (fast,) = (row["protocol_differences"] for row in rows if row["published_f1"] == "0.5054")
-    for named in ("recipe=fast", "encoder=roberta-base", "10 of the test", "1 in place of 15"):
+    for named in ("recipe=fast", "encoder=roberta-base", "test=dev.txt", "10 of the", "1 in place"):
         assert named in fast
 
 
