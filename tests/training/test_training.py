@@ -31,7 +31,6 @@ def test_the_tagger_learns(tagger):
     assert tagger.metrics["test"]["f1"] > 0.5
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="promised only on a CPU")
 def test_the_same_seed_gives_the_same_weights(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         train(seed=seed, output=tmp_path / name)
