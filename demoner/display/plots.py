@@ -1,7 +1,6 @@
 """An experiment's plots, as SVG to put in a page. A plot with nothing to compare is left out."""
 
 import io
-import itertools
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -120,9 +119,8 @@ def _strategy_by_template(group: Group) -> Iterator[Plot]:
         values = np.array([[scores.get((s, t), np.nan) for t in templates] for s in strategies])
         axes, low, high = _axes(), np.nanmin(values), np.nanmax(values)
         axes.pcolormesh(values, cmap="Blues", vmin=low - 1, vmax=2 * high - low + 1)
-        for (y, _), (x, _) in itertools.product(enumerate(strategies), enumerate(templates)):
-            if not np.isnan(values[y, x]):
-                axes.text(x + 0.5, y + 0.5, f"{values[y, x]:.1f}", ha="center", va="center")
+        for y, x in np.argwhere(~np.isnan(values)):
+            axes.text(x + 0.5, y + 0.5, f"{values[y, x]:.1f}", ha="center", va="center")
         axes.set_xticks(
             np.arange(len(templates)) + 0.5, templates, rotation=20 * (len(templates) > 4)
         )

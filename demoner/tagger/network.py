@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
-from demoner.corpus.schemes import iobes_tags
+from demoner.corpus.schemes import iobes_tags, tags_from_spans
+from demoner.corpus.sentence import Sentence
 from demoner.tagger.crf import TagCRF
 from demoner.tagger.decoding import Array, Transitions
 from demoner.tagger.emitter import Emitter
@@ -37,6 +38,9 @@ class Network(torch.nn.Module, Emitter):
     def forget_demo(self) -> None:
         """Call this when the weights change."""
         self._cache = None
+
+    def tag_ids(self, sentence: Sentence) -> list[int]:
+        return list(map(self.tags.index, tags_from_spans(sentence.spans, len(sentence.words))))
 
     def transitions(self) -> Transitions:
         return self.crf.as_arrays()

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import torch
 
-from demoner.corpus.schemes import tags_from_spans
 from demoner.corpus.sentence import Sentence
 from demoner.tagger.encoder import DemoCache
 from demoner.tagger.network import Network
@@ -40,10 +39,6 @@ def word_states(
 def summed_loss(
     network: Network, states: torch.Tensor, examples: Sequence[Example], margin: float
 ) -> torch.Tensor:
-    tag_ids = {tag: index for index, tag in enumerate(network.tags)}
-    tags = []
-    for example in examples:
-        sentence = example.sentence
-        tags.append([tag_ids[tag] for tag in tags_from_spans(sentence.spans, len(sentence.words))])
+    tags = [network.tag_ids(example.sentence) for example in examples]
     unsure = [example.unsure for example in examples]
     return network.crf.loss(network.head(states), tags, unsure, margin)

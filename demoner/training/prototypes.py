@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch.nn.functional import normalize
 
-from demoner.corpus.schemes import split_tag, tags_from_spans
+from demoner.corpus.schemes import split_tag
 from demoner.corpus.sentence import Sentence
 from demoner.tagger.network import Network
 from demoner.tagger.windows import DemoIds, word_rows
@@ -57,15 +57,14 @@ def _sums_by_tag(
     network: Network, sentences: Sequence[Sentence], demos: Sequence[DemoIds]
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """(tags, hidden) and (tags, 1): the sum of each tag's words' states, and their number."""
-    tag_ids = {tag: index for index, tag in enumerate(network.tags)}
     inputs, tags_by_window = [], []
     for sentence, demo in zip(sentences, demos, strict=True):
-        tags = [tag_ids[tag] for tag in tags_from_spans(sentence.spans, len(sentence.words))]
+        tags = network.tag_ids(sentence)
         windows = network.windows(sentence, demo)
         inputs += windows
         tags_by_window += torch.tensor(tags).split([window.word_count for window in windows])
-    sums = torch.zeros(len(tag_ids), network.head.in_features)
+    sums = torch.zeros(len(network.tags), network.head.in_features)
     for indices, states in network.output_states(inputs):
         words = states.cpu()[torch.from_numpy(word_rows([inputs[i] for i in indices]))].mean(0)
         sums.index_add_(0, torch.cat([tags_by_window[index] for index in indices]), words)
-    return sums, torch.cat(tags_by_window).bincount(minlength=len(tag_ids))[:, None].float()
+    return sums, torch.cat(tags_by_window).bincount(minlength=len(network.tags))[:, None].float()
