@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field
 
 from demoner.demonstrations.choices import RETRIEVING, strategy_and_template
-from demoner.errors import DemonerError
-from demoner.icl.settings import IclSettings
+from demoner.icl.settings import IclSettings, prompt_strategy
 from demoner.settings import Count, Location, ReadSettings, Settings, resolve, validate
+from demoner.training.data import check_combination
 
 # They change how a cell runs, but not what it finds.
 _RUNNING = ("threads", "concurrency", "timeout", "retries", "cache", "api_key_variable")
@@ -120,14 +120,10 @@ class Cell:
     def check_possible(self) -> None:
         settings = self.settings
         if isinstance(settings, IclSettings):
-            if settings.strategy in ("search", "noise"):
-                raise DemonerError(f"{settings.strategy} needs an encoder, so it makes no prompts")
-            return
-        strategy_and_template(settings.strategy, settings.template)
-        if settings.transfer == "full" and not (settings.source or self.source):
-            raise DemonerError("transfer=full needs a source")
-        if settings.strategy == "none" and self.place.demos:
-            raise DemonerError("demos has no use with strategy=none")
+            prompt_strategy(settings)
+        else:
+            elsewhere = {"demos": self.place.demos, "source": settings.source or self.source}
+            check_combination(settings.model_copy(update=elsewhere))
 
 
 def spell(value: Any) -> str:

@@ -7,7 +7,6 @@ from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.corpus.words import WordStyle
 from demoner.demonstrations.ablations import duplicated, with_label_noise
-from demoner.demonstrations.choices import strategy_and_template
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.partition import label_partitions, partitioned, restricted
 from demoner.demonstrations.record import Demonstration
@@ -16,16 +15,14 @@ from demoner.demonstrations.support import dense_support_set
 from demoner.demonstrations.templates import masked_question_and_answer, question_and_answer
 from demoner.errors import DemonerError, unknown_name
 from demoner.icl.prompts import prompt
-from demoner.icl.settings import IclSettings
+from demoner.icl.settings import IclSettings, prompt_strategy
 
 Demos = tuple[Demonstration, ...]
 
 
 class Prompter:
     def __init__(self, settings: IclSettings) -> None:
-        strategy, _ = strategy_and_template(settings.strategy, "context")
-        if strategy in ("search", "noise"):
-            raise DemonerError(f"the {strategy} strategy needs an encoder, so it makes no prompts")
+        strategy = prompt_strategy(settings)
         if settings.train is None:
             raise DemonerError("give labelled data to draw the demonstrations from, with --train")
         train = pool = split_documents(read_labelled(settings.train, settings, role="train"))

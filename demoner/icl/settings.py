@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from demoner.demonstrations.choices import Choice, strategy_and_template
+from demoner.errors import DemonerError
 from demoner.settings import Count, DemoSettings, Location, Pairs, Share, setting
 
 Method = Literal["vanilla", "duplicated", "multi-qa", "single-type", "self-consistency", "lsp"]
@@ -39,3 +41,10 @@ class IclSettings(DemoSettings):
     api_key_variable: Location = setting("OPENAI_API_KEY", "the environment variable with the key")
     cache: Location | None = setting(None, "the folder of answers (default: ~/.cache/demoner)")
     threads: Count | None = setting(None, "CPU threads of a local model (default: all cores)")
+
+
+def prompt_strategy(settings: IclSettings) -> Choice:
+    strategy, _ = strategy_and_template(settings.strategy, "context")
+    if strategy in ("search", "noise"):
+        raise DemonerError(f"the {strategy} strategy needs an encoder, so it makes no prompts")
+    return strategy

@@ -48,10 +48,16 @@ def sentences_digest(sentences: Sequence[Sentence]) -> str:
     return hashlib.sha256(json_line(records).encode()).hexdigest()
 
 
-def load_data(settings: Settings) -> Data:
+def check_combination(settings: Settings) -> None:
     strategy_and_template(settings.strategy, settings.template)
     if settings.transfer == "full" and settings.source is None:
         raise DemonerError("--transfer full needs --source")
+    if settings.demos is not None and settings.strategy == "none":
+        raise DemonerError("--demos has no use with --strategy none")
+
+
+def load_data(settings: Settings) -> Data:
+    check_combination(settings)
     if settings.search == "exhaustive" and "strategy" not in settings.model_fields_set:
         notice("warning: there is no search without --strategy search")
     sources = {role: getattr(settings, role) for role in DATA_SETTINGS}
@@ -103,8 +109,6 @@ def load_data(settings: Settings) -> Data:
 def _check_demos(data: Data, settings: Settings) -> None:
     if settings.demos is None:
         return
-    if settings.strategy == "none":
-        raise DemonerError("--demos has no use with --strategy none")
     for sentence in data.demos:
         if unknown := [span.label for span in sentence.spans if span.label not in data.labels]:
             raise DemonerError(
