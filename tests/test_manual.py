@@ -1,0 +1,73 @@
+"""The manual's examples, run as they are written.
+
+A folder wins over a model of the same name on the Hub, so small models stand in for the large
+ones. Set DEMONER_REAL_MODELS=1 to do without them.
+"""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import transformers
+
+from tests.helpers import EXAMPLE, ROOT, TINY
+
+# The other pages' commands need the corpora.
+PAGES = ["README.md"] + [
+    f"docs/{path.name}"
+    for path in sorted(ROOT.glob("docs/*.md"))
+    if path.stem not in ("results", "speed")
+]
+BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# Commands that install, start other processes or read the corpora.
+RUN_ELSEWHERE = re.compile(r"^(pip|make|accelerate) | data/")
+
+
+def examples(page):
+    for language, block in BLOCK.findall((ROOT / page).read_text("utf-8")):
+        if language == "python":
+            yield language, block
+        else:
+            lines = block.replace("\\\n", "").splitlines()
+            yield from ((language, line) for line in lines if not RUN_ELSEWHERE.search(line))
+
+
+@pytest.fixture(scope="module")
+def stand_in(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand_in")
+    transformers.AutoModel.from_pretrained(TINY, num_hidden_layers=1).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def clone(tmp_path, stand_in, monkeypatch):
+    """What the examples find in a clone, and the reader's own two files."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    shutil.copytree(EXAMPLE, tmp_path / "demoner" / "example")
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    for name in ("train.conll", "test.conll"):
+        shutil.copy(EXAMPLE / name, tmp_path)
+    if not os.environ.get("DEMONER_REAL_MODELS"):
+        for name in ("bert-base-cased", "dslim/bert-base-NER"):
+            shutil.copytree(stand_in, tmp_path / name)
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))])
+def test_the_examples_run(page, clone, cli, model):
+    if not any(example.endswith("--output my-tagger") for _, example in examples(page)):
+        shutil.copytree(model, clone / "my-tagger")
+    for language, example in examples(page):
+        if language == "python":
+            exec(example, {"__name__": "example"})
+            continue
+        command, _, saved_in = example.partition(" > ")
+        program, *arguments = shlex.split(command, comments=True)
+        outcome = cli(*arguments)
+        assert (program, outcome.code) == ("demoner", 0), f"{example}\n{outcome.err}"
+        if saved_in:
+            Path(saved_in).write_text(outcome.out, "utf-8")
