@@ -2,7 +2,5 @@ config: protocol.yaml
 sample: [42, 1337, 2021, 5555, 9999]
 rows:
   - strategy: [none, popular]
-    seed: [42, 1337, 2021]
-  - unlabeled: true
   - config: ../../configs/best.yaml
     unlabeled: [false, true]
