@@ -25,6 +25,7 @@ TIMES = ("Seconds", "Seconds a sentence")
 def groups_of(grid: Grid, folder: str) -> list[Group]:
     """The grid's cells that have run, in its order."""
     stored = Results(ROOT / "benchmarks" / "results" / folder).records()
+    assert all(record["status"] == "done" for record in stored), f"{folder} has a failed cell"
     by_name = {digest(record["chosen"]): record for record in stored}
     names = [digest(cell.chosen) for cell in grid.cells]
     return summarise([by_name[name] for name in names if name in by_name], grid.baseline)
