@@ -8,7 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-RESULTS = Path(__file__).parent / "results"
+ROOT = Path(__file__).parent.parent
+RESULTS = ROOT / "benchmarks" / "results"
 
 
 def processor() -> str:
@@ -20,7 +21,7 @@ def processor() -> str:
 
 def record(name: str, command: str, figures: dict[str, Any]) -> None:
     """Print the figures, and write them to `results/<name>.json`."""
-    git = ["git", "-C", str(RESULTS.parent), "rev-parse", "--short", "HEAD"]
+    git = ["git", "-C", str(ROOT), "rev-parse", "--short", "HEAD"]
     content = {
         "command": command,
         "commit": subprocess.run(git, capture_output=True, text=True, check=False).stdout.strip(),

@@ -1,87 +1,39 @@
-"""Write the grids' tables into docs/results.md, from the committed records.
+"""Write the tables of docs/results.md from the committed records.
 
-A table goes between `<!-- FORM GRID FOLDER KEY=VALUE... -->` and `<!-- end -->`: one of FORMS, a
-grid's file, its folder under benchmarks/results/, and what `--set` changed.
+A table goes between `<!-- FORM ARGUMENT... -->` and `<!-- end -->`, where FORM is one of FORMS.
 """
 
 import re
-from pathlib import Path
-from statistics import fmean
+import sys
+from collections.abc import Callable
+from functools import partial
 
-from demoner.cli.report import assignment
-from demoner.display.report_formats import markdown_table
-from demoner.display.report_tables import Table, report_tables
-from demoner.experiments.cells import digest
-from demoner.experiments.grid import Grid, read_grid
-from demoner.experiments.records import Results
-from demoner.experiments.summary import Group, Row, summarise
+from grid_tables import compact, grid_table, timed, whole
+from peer_tables import flair_accuracy, tagging_speed, training_speed
+from record import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "results.md"
-MARKED = re.compile(r"(<!-- (\w+) (\S+\.yaml) (\S+)([^>]*) -->\n).*?(<!-- end -->)", re.DOTALL)
-TIMES = ("Seconds", "Seconds a sentence")
-
-
-def groups_of(grid: Grid, folder: str) -> list[Group]:
-    """The grid's cells that have run, in its order."""
-    stored = Results(ROOT / "benchmarks" / "results" / folder).records()
-    assert all(record["status"] == "done" for record in stored), f"{folder} has a failed cell"
-    by_name = {digest(record["chosen"]): record for record in stored}
-    names = [digest(cell.chosen) for cell in grid.cells]
-    return summarise([by_name[name] for name in names if name in by_name], grid.baseline)
-
-
-def figure(row: Row | None, planned: int) -> str:
-    if row is None:
-        return "not run"
-    text = f"{100 * fmean(row.f1.values()):.1f}"
-    if row.deviation is not None:
-        text += f" ± {100 * row.deviation:.1f}"
-    if difference := row.difference:
-        bounds = " to ".join(f"{100 * bound:+.1f}" for bound in difference.interval or ())
-        text += f" ({100 * difference.mean:+.1f}{bounds and '; '}{bounds})"
-    return text if len(row.records) == planned else f"{text}, {len(row.records)} of {planned} runs"
-
-
-def compact(grid: Grid, groups: list[Group]) -> str:
-    """Methods down, corpora and sizes across."""
-    planned = len({(cell.place.sample, cell.settings.seed) for cell in grid.cells})
-    columns = [{row.label: row for row in group.rows} for group in groups]
-    labels = dict.fromkeys(label for column in columns for label in column)
-    rows = [[label, *(figure(own.get(label), planned) for own in columns)] for label in labels]
-    titles = [group.title.removesuffix(" sentences") for group in groups]
-    return markdown_table(Table("", ["Method", *titles], rows))
-
-
-def timed(_: Grid, groups: list[Group]) -> str:
-    """One corpus, with what each method's training cost."""
-    (group,) = groups
-    rows = []
-    for row in group.rows:
-        scores = row.mean("figures", "dev_f1"), row.mean("scores", "f1")
-        shown = ["" if score is None else f"{100 * score:.2f}" for score in scores]
-        rows.append([row.label, *shown, f"{row.mean('seconds', 'training'):,.0f}"])
-    return markdown_table(Table("", ["Method", "Dev F1", "Test F1", "Seconds"], rows))
-
-
-def whole(_: Grid, groups: list[Group]) -> str:
-    """The report's own tables, without the times: the cells shared their machine."""
-    blocks = []
-    for table in report_tables(groups, []):
-        kept = [index for index, name in enumerate(table.header) if name not in TIMES]
-        header, *rows = ([line[i] for i in kept] for line in (table.header, *table.rows))
-        blocks += [f"**{table.title}**", markdown_table(Table("", header, rows)), *table.notes]
-    return "\n\n".join(blocks)
-
-
-FORMS = {"compact": compact, "timed": timed, "whole": whole}
+MARKED = re.compile(r"(<!-- ([^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+FORMS: dict[str, Callable[..., str]] = {
+    "compact": partial(grid_table, compact),
+    "timed": partial(grid_table, timed),
+    "whole": partial(grid_table, whole),
+    "flair": flair_accuracy,
+    "tagging": tagging_speed,
+    "training": training_speed,
+}
 
 
 def filled(match: re.Match[str]) -> str:
-    opening, form, grid_file, folder, changes, closing = match.groups()
-    grid = read_grid(ROOT / grid_file, dict(map(assignment, changes.split())))
-    return f"{opening}\n{FORMS[form](grid, groups_of(grid, folder))}\n\n{closing}"
+    opening, marker, closing = match.groups()
+    form, *arguments = marker.split()
+    return f"{opening}\n{FORMS[form](*arguments)}\n\n{closing}"
 
 
 if __name__ == "__main__":
-    PAGE.write_text(MARKED.sub(filled, PAGE.read_text("utf-8")), "utf-8")
+    page = PAGE.read_text("utf-8")
+    current = MARKED.sub(filled, page)
+    if sys.argv[1:] != ["--check"]:
+        PAGE.write_text(current, "utf-8")
+    elif current != page:
+        sys.exit(f"{PAGE.name} differs from the records: run python benchmarks/tables.py")
