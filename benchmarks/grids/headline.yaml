@@ -3,4 +3,4 @@ sample: [42, 1337, 2021, 5555, 9999]
 rows:
   - strategy: [none, popular]
   - config: ../../configs/best.yaml
-    unlabeled: [false, true]
+    unlabeled: true
