@@ -1,26 +1,36 @@
 """The least time in which this machine could run an encoder in fp32."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
+
+from demoner.linear import has_onednn, onednn_product
 
 # Rows, inner size and columns: a large square product, and a base encoder's widest layers.
 _SHAPES = ((2048, 2048, 2048), (1024, 768, 3072), (1024, 3072, 768))
 
 
+def _calls_a_second(work: Callable[[], object], seconds: float) -> float:
+    work()
+    count, started = 0, time.perf_counter()
+    while (taken := time.perf_counter() - started) < seconds:
+        work()
+        count += 1
+    return count / taken
+
+
 def matrix_rate(seconds: float = 1.0) -> float:
-    """Operations a second, for the shape that is fastest when repeated for `seconds`."""
+    """Operations a second, for the shape and library that are fastest over `seconds`."""
     rates = []
     for rows, inner, columns in _SHAPES:
         left, right = torch.randn(rows, inner), torch.randn(inner, columns)
-        product = left @ right
-        count, started = 0, time.perf_counter()
-        while (taken := time.perf_counter() - started) < seconds:
-            torch.mm(left, right, out=product)
-            count += 1
-        rates.append(2 * rows * inner * columns * count / taken)
+        ways = [partial(torch.mm, left, right, out=left @ right)]
+        if has_onednn():
+            ways.append(partial(onednn_product, left, right.T))
+        rates += [2 * rows * inner * columns * _calls_a_second(way, seconds) for way in ways]
     return max(rates)
 
 

@@ -1,8 +1,15 @@
-"""How many threads a process should run."""
+"""The processor, and how many threads a process should run on it."""
 
 import os
+import platform
+from pathlib import Path
 
 import psutil
+
+
+def is_amd() -> bool:
+    info = Path("/proc/cpuinfo")
+    return "AuthenticAMD" in (info.read_text() if info.exists() else platform.processor())
 
 
 def launcher_left_one_thread() -> bool:

@@ -10,6 +10,7 @@ import transformers
 
 from demoner.errors import DemonerError
 from demoner.hub import load, quiet_transformers
+from demoner.linear import use_fastest_linear
 from demoner.reporting import notice
 from demoner.tagger.encoder import WordEncoder, packs_exactly
 from demoner.tagger.location import DESCRIPTION_FILE, is_export
@@ -33,6 +34,7 @@ def load_model(name: str, dropout: float | None = None, drop_layers: float = 0.0
     model = load(transformers.AutoModel, name, config=config, dtype=torch.float32)
     if "add_pooling_layer" in inspect.signature(type(model)).parameters:
         model.pooler = None  # Only words are tagged.
+    use_fastest_linear(model)
     return model
 
 
