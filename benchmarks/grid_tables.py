@@ -8,7 +8,7 @@ from record import RESULTS, ROOT
 from demoner.cli.report import assignment
 from demoner.display.report_formats import markdown_table
 from demoner.display.report_tables import Table, report_tables
-from demoner.experiments.cells import digest
+from demoner.experiments.cells import digest, spell
 from demoner.experiments.grid import Grid, read_grid
 from demoner.experiments.records import Results
 from demoner.experiments.summary import Group, Row, summarise
@@ -47,6 +47,22 @@ def compact(grid: Grid, groups: list[Group]) -> str:
     return markdown_table(Table("", ["Method", *titles], rows))
 
 
+def changes(_: Grid, groups: list[Group]) -> str:
+    """The first row's F1 on each corpus, and how far each other row is from it."""
+    first, *others = zip(*(group.rows for group in groups), strict=True)
+    start = [100 * fmean(row.f1.values()) for row in first]
+    rows = [["Nothing: the defaults", *(f"{f1:.1f}" for f1 in [*start, fmean(start)])]]
+    for own in others:
+        moved = [100 * fmean(row.f1.values()) - f1 for row, f1 in zip(own, start, strict=True)]
+        label = ", ".join(
+            f"{key}={spell(value)}"
+            for key, value in own[0].chosen.items()
+            if value != first[0].settings[key]
+        )
+        rows.append([label, *(f"{points:+.1f}" for points in [*moved, fmean(moved)])])
+    return markdown_table(Table("", ["Changed", *(group.corpus for group in groups), "Mean"], rows))
+
+
 def timed(_: Grid, groups: list[Group]) -> str:
     """One corpus, with what each method's training cost."""
     (group,) = groups
@@ -69,8 +85,8 @@ def whole(_: Grid, groups: list[Group]) -> str:
 
 
 def grid_table(
-    form: Callable[[Grid, list[Group]], str], grid_file: str, folder: str, *changes: str
+    form: Callable[[Grid, list[Group]], str], grid_file: str, folder: str, *settings: str
 ) -> str:
-    """`folder` is under benchmarks/results/, and `changes` are what `--set` changed."""
-    grid = read_grid(ROOT / grid_file, dict(map(assignment, changes)))
+    """`folder` is under benchmarks/results/, and `settings` are what `--set` changed."""
+    grid = read_grid(ROOT / grid_file, dict(map(assignment, settings)))
     return form(grid, groups_of(grid, folder))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from grid_tables import compact, grid_table, timed, whole
+from grid_tables import changes, compact, grid_table, timed, whole
 from peer_tables import flair_accuracy, tagging_speed, training_speed
 from record import ROOT
 
@@ -16,6 +16,7 @@ PAGE = ROOT / "docs" / "results.md"
 MARKED = re.compile(r"(<!-- ([^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FORMS: dict[str, Callable[..., str]] = {
     "compact": partial(grid_table, compact),
+    "changes": partial(grid_table, changes),
     "timed": partial(grid_table, timed),
     "whole": partial(grid_table, whole),
     "flair": flair_accuracy,

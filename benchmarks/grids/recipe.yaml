@@ -1,12 +1,7 @@
 # The fast recipe without each of its parts, on dev sentences.
 config: protocol.yaml
+sample: 42
 test: dev.txt
-corpus:
-  - conll
-  - {name: ontonotes_conll, paper_filter: true}
-  - bc5cdr
-  - mit_movie
-  - {name: wnut17, test: dev.conll}
 rows:
   - {}
   - strategy: none
