@@ -25,10 +25,15 @@ def groups_of(grid: Grid, folder: str) -> list[Group]:
     return summarise([by_name[name] for name in names if name in by_name], grid.baseline)
 
 
+def mean_f1(row: Row) -> float:
+    """In percent."""
+    return 100 * fmean(row.f1.values())
+
+
 def figure(row: Row | None, planned: int) -> str:
     if row is None:
         return "not run"
-    text = f"{100 * fmean(row.f1.values()):.1f}"
+    text = f"{mean_f1(row):.1f}"
     if row.deviation is not None:
         text += f" ± {100 * row.deviation:.1f}"
     if difference := row.difference:
@@ -50,10 +55,10 @@ def compact(grid: Grid, groups: list[Group]) -> str:
 def changes(_: Grid, groups: list[Group]) -> str:
     """The first row's F1 on each corpus, and how far each other row is from it."""
     first, *others = zip(*(group.rows for group in groups), strict=True)
-    start = [100 * fmean(row.f1.values()) for row in first]
+    start = [mean_f1(row) for row in first]
     rows = [["Nothing: the defaults", *(f"{f1:.1f}" for f1 in [*start, fmean(start)])]]
     for own in others:
-        moved = [100 * fmean(row.f1.values()) - f1 for row, f1 in zip(own, start, strict=True)]
+        moved = [mean_f1(row) - f1 for row, f1 in zip(own, start, strict=True)]
         label = ", ".join(
             f"{key}={spell(value)}"
             for key, value in own[0].chosen.items()
