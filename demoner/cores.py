@@ -6,15 +6,12 @@ from pathlib import Path
 
 import psutil
 
+from demoner.launcher import launcher_chose
+
 
 def is_amd() -> bool:
     info = Path("/proc/cpuinfo")
     return "AuthenticAMD" in (info.read_text() if info.exists() else platform.processor())
-
-
-def launcher_left_one_thread() -> bool:
-    """`accelerate launch` sets this unless it is told otherwise."""
-    return "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1"
 
 
 def own_cores() -> int:
@@ -28,5 +25,5 @@ def own_cores() -> int:
 def default_threads() -> int:
     """For a library that, unlike torch, does not read OMP_NUM_THREADS itself."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    is_asked = asked.isdecimal() and int(asked) > 0 and not launcher_left_one_thread()
+    is_asked = asked.isdecimal() and int(asked) > 0 and not launcher_chose("threads")
     return int(asked) if is_asked else own_cores()

@@ -2,24 +2,18 @@
 
 import logging
 import os
-import re
 import sys
 from typing import Any
 
 from tqdm.auto import tqdm
 
-logger = logging.getLogger("demoner")
+from demoner.escaping import printable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+logger = logging.getLogger("demoner")
 
 
 def is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that user text cannot steer a terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def plural(count: int, noun: str) -> str:

@@ -31,6 +31,14 @@ def _path(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def _device(value: Any) -> str:
+    name = str(value)  # It may be a torch.device.
+    if not re.fullmatch("auto|cpu|mps|cuda(:[0-9]{1,2})?", name.lower()):
+        raise ValueError("choose from auto, cpu, cuda, cuda:N and mps")
+    return name.lower()
+
+
+Device = Annotated[str, BeforeValidator(_device)]
 Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
 Names = Annotated[list[str | int], BeforeValidator(_names)]
 Location = Annotated[str, BeforeValidator(_path), Field(min_length=1)]
@@ -59,7 +67,14 @@ class ReadSettings(BaseModel):
     label_map: Pairs = setting({}, "rename types on reading: PERSON=PER,DATE=O,*=MISC")
 
 
-class DemoSettings(ReadSettings):
+class RunSettings(BaseModel):
+    """Where a model runs."""
+
+    device: Device = setting("auto", "auto, cpu, cuda, cuda:N or mps; auto takes a GPU if it can")
+    threads: Count | None = setting(None, "CPU threads a process (default: all cores)")
+
+
+class DemoSettings(RunSettings, ReadSettings):
     """How demonstrations are chosen, for a tagger or for a prompt."""
 
     demos: Any = setting(None, "labelled sentences to show, instead of training sentences")
@@ -152,14 +167,16 @@ class Settings(DemoSettings):
     )
     keep: Literal["last", "best"] = setting("last", "keep the last epoch, or the best on dev")
     patience: Count = setting(20, "with keep=best, stop after this many epochs with no gain")
-    dev_every: Count = setting(1, "with keep=best, score dev once in this many epochs")
+    dev_every: Count = setting(1, "with keep=best or log_with, score dev once in this many epochs")
     dev_limit: Annotated[int, Field(ge=0)] = setting(
         500, "score a fixed sample of this many dev sentences; 0 for all"
     )
     test_limit: Annotated[int, Field(ge=0)] = setting(0, "the same for test sentences")
     paper_filter: bool = setting(False, "score only the sentences that the paper scores")
 
-    threads: Count | None = setting(None, "CPU threads a process (default: all cores)")
+    log_with: Location | None = setting(
+        None, "log the training curves with tensorboard, or another of accelerate's trackers"
+    )
     precision: Literal["auto", "fp32", "bf16", "fp16"] = setting(
         "auto", "the encoder's precision in training; auto mixes it on a GPU"
     )
@@ -170,6 +187,8 @@ class Settings(DemoSettings):
 
 
 DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled")
+
+_FILE_NAME = re.compile(r"\S+(?:\.\w{2,8}|/\S+)", re.ASCII)
 
 PAPER_RECIPE: dict[str, Any] = {
     "label_style": "data",
@@ -203,8 +222,27 @@ PAPER_RECIPE: dict[str, Any] = {
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def is_file_list(data: Any) -> bool:
+    """Whether a list names files. Strings may also be raw texts, which look unlike file names."""
+    if not (isinstance(data, list | tuple) and data):
+        return False
+    if not all(isinstance(item, str | os.PathLike) for item in data):
+        return False
+    return all(
+        not isinstance(item, str) or _FILE_NAME.fullmatch(item) or os.path.exists(item)  # noqa: PTH110
+        for item in data
+    )
+
+
+def each_source(data: Any) -> list[Any]:
+    """The files of a list of files. Anything else is one source."""
+    return list(data) if is_file_list(data) else [data]
+
+
 def _storable(name: str, value: Any) -> Any:
     if name in DATA_SETTINGS and value is not None:
+        if is_file_list(value):
+            return list(map(os.fspath, value))
         return os.fspath(value) if isinstance(value, str | os.PathLike) else "<in memory>"
     if callable(value):
         return f"{value.__module__}:{getattr(value, '__name__', type(value).__name__)}"

@@ -1,19 +1,52 @@
 """Atomic, versioned writes: a reader sees the old content or the new, never a part."""
 
+import glob
 import json
+import os
+import re
 import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from demoner.errors import DemonerError, first_line
 
 
 def _hidden_sibling(path: Path, purpose: str) -> Path:
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{purpose}")
+    return path.with_name(f".{path.name}.{os.getpid()}-{uuid.uuid4().hex[:8]}.{purpose}")
+
+
+def clear_leftovers(path: Path) -> None:
+    """Remove the drafts of `path` that killed processes left, and undo a half-done replacement."""
+    ours = re.compile(rf"\.{re.escape(path.name)}\.(?:(\d+)-)?[0-9a-f]{{8}}\.(partial|old)")
+    for sibling in path.parent.glob(f".{glob.escape(path.name)}.*"):
+        match = ours.fullmatch(sibling.name)
+        if not match or (match[1] and psutil.pid_exists(int(match[1]))):
+            continue
+        with suppress(OSError):
+            if match[2] == "old" and not path.exists():
+                sibling.rename(path)
+            elif sibling.is_dir():
+                shutil.rmtree(sibling)
+            else:
+                sibling.unlink()
+
+
+def check_not_an_input(output: Path | None, *inputs: Any) -> None:
+    """Refuse to write over any of `inputs` that is a path. A dash stands for standard input."""
+    for name in inputs:
+        try:
+            read = os.fstat(0) if str(name) == "-" else Path(name).stat()
+            is_same = output is not None and os.path.samestat(read, output.stat())
+        except (OSError, TypeError):
+            continue
+        if is_same:
+            raise DemonerError(f"{output} is also an input of this command; choose another output")
 
 
 def check_writable(path: Path) -> None:
@@ -34,6 +67,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
+    clear_leftovers(path)
     draft = _hidden_sibling(path, "partial")
     try:
         yield draft

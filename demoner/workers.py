@@ -1,19 +1,21 @@
 """The device, and the processes that accelerate has started."""
 
+import copy
+import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import timedelta
-from functools import cached_property
 from typing import Any, TypeVar
 
 import torch
 from accelerate import Accelerator, PartialState
-from accelerate.utils import gather_object, parse_flag_from_env
+from accelerate.utils import gather_object, parse_flag_from_env, reduce
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from demoner.cores import launcher_left_one_thread, own_cores
+from demoner.cores import own_cores
+from demoner.devices import describe_device, has_bf16, named_device
 from demoner.errors import DemonerError
-from demoner.reporting import plural
+from demoner.launcher import launch_options, launcher_chose
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,27 +24,39 @@ _BUCKET_ELEMENTS = 8_000_000
 # One process may finish its share of a grid or a search long before another.
 _PATIENCE = timedelta(days=30)
 
+# A forked process has none of its parent's threads, so torch would wait for them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
 
 class Workers:
     """The processes that share a job. Each must make the same calls in the same order."""
 
-    def __init__(self, *, together: bool = True) -> None:
-        state = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU"), timeout=_PATIENCE)
-        self.rank: int = state.process_index if together else 0
-        self.count: int = state.num_processes if together else 1
-        # Distributed CPU processes get "cpu:0", which safetensors rejects.
-        on_cpu = state.device.type == "cpu"
-        self.device: torch.device = torch.device("cpu") if on_cpu else state.device
+    def __init__(self, device: str = "auto") -> None:
+        named = None if device == "auto" else named_device(device)
+        state = _joined_processes(device)
+        self.rank: int = state.process_index
+        self.count: int = state.num_processes
+        self.device: torch.device = named or state.device
+        if self.device.type == "cpu":
+            self.device = torch.device("cpu")  # safetensors rejects accelerate's "cpu:0".
+        elif state.num_processes > 1:
+            if named and named.index is not None:
+                raise DemonerError(
+                    f"several processes cannot share {device}; choose their GPUs with "
+                    "accelerate launch --gpu_ids"
+                )
+            self.device = state.device
 
-    @cached_property
-    def _accelerator(self) -> Accelerator:
-        # Made only to train: the first one fixes the precision of all others in the program.
-        return Accelerator()
+    def alone(self) -> "Workers":
+        """This process by itself, on the same device."""
+        own = copy.copy(self)
+        own.rank, own.count = 0, 1
+        return own
 
     def describe(self) -> str:
-        is_cpu = self.device.type == "cpu"
-        device = plural(torch.get_num_threads(), "CPU thread") if is_cpu else self.device.type
-        return device if self.count == 1 else f"{self.count} processes, each on {device}"
+        device = describe_device(self.device)
+        return device if self.count == 1 else f"{self.count} processes, the first on {device}"
 
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         return items[self.rank :: self.count]
@@ -82,18 +96,38 @@ class Workers:
             bucket.append(parameter.grad.view(-1))
             sizes = [gradient.numel() for gradient in bucket]
             if sum(sizes) >= _BUCKET_ELEMENTS or parameter is parameters[-1]:
-                summed = self._accelerator.reduce(torch.cat(bucket), "sum")
+                summed = reduce(torch.cat(bucket), "sum")
                 for gradient, total in zip(bucket, summed.split(sizes), strict=True):
                     gradient.copy_(total)
                 bucket = []
 
-    def autocast_dtype(self, precision: str) -> torch.dtype | None:
-        """The encoder's reduced precision in training, or None for fp32."""
-        if precision == "auto":
-            precision = self._accelerator.mixed_precision
-        if precision == "no" and self.device.type == "cuda":
-            precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
-        return {"bf16": torch.bfloat16, "fp16": torch.float16}.get(precision)
+    def training_precision(self, asked: str) -> str:
+        """fp32, bf16 or fp16. Our own setting wins over accelerate's, and that over the device."""
+        if asked != "auto":
+            return asked
+        mixed = Accelerator().mixed_precision
+        if mixed == "fp8":
+            raise DemonerError("fp8 is not supported; use --mixed_precision bf16, fp16 or no")
+        if mixed != "no":
+            return str(mixed)
+        said_no = "ACCELERATE_MIXED_PRECISION" in os.environ and not launcher_chose(
+            "mixed_precision"
+        )
+        if said_no or self.device.type != "cuda":
+            return "fp32"
+        return "bf16" if has_bf16(self.device) else "fp16"
+
+
+def _joined_processes(device: str) -> PartialState:
+    if (launch_options() or {}).get("multi_gpu") and not torch.accelerator.is_available():
+        raise DemonerError(
+            "accelerate was told to use several GPUs (--multi_gpu, or its configuration file), "
+            "but torch finds no GPU; launch without that"
+        )
+    # The first state holds for the whole program, so one process alone never fixes it on the CPU.
+    is_one = os.environ.get("WORLD_SIZE", "1") == "1"
+    on_cpu = parse_flag_from_env("ACCELERATE_USE_CPU") or (device == "cpu" and not is_one)
+    return PartialState(cpu=on_cpu, timeout=_PATIENCE)
 
 
 def attention_for_any_shape() -> AbstractContextManager[Any]:
@@ -104,7 +138,7 @@ def attention_for_any_shape() -> AbstractContextManager[Any]:
 
 def use_threads(threads: int | None) -> None:
     """Set the thread count. `accelerate launch` alone would leave each process one thread."""
-    if threads is None and launcher_left_one_thread():
+    if threads is None and launcher_chose("threads"):
         threads = own_cores()
     if threads is not None:
         torch.set_num_threads(threads)

@@ -1,6 +1,9 @@
 import json
 import re
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from demoner import Sentence, Span
 
@@ -46,3 +49,15 @@ def same_weights(first, second, tolerance=0.0):
         if any((ours[key] - theirs[key]).abs().max() > tolerance for key in ours):
             return False
     return True
+
+
+@contextmanager
+def disk_full_past(size):
+    """The system refuses to let any file grow past `size` bytes, as a full disk would."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -5,4 +5,3 @@ gpu_ids: all
 num_machines: 1
 num_processes: 2
 use_cpu: false
-mixed_precision: "no"

@@ -10,4 +10,3 @@ main_process_port: 29500
 rdzv_backend: static
 same_network: true
 use_cpu: false
-mixed_precision: "no"

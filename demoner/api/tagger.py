@@ -9,17 +9,28 @@ from demoner.api.inputs import input_records
 from demoner.corpus.scoring_sets import read_test
 from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
-from demoner.settings import ReadSettings, resolve, validate
+from demoner.settings import ReadSettings, RunSettings, resolve, validate
+from demoner.tagger.demos import FixedDemos
 from demoner.tagger.loading import load
 from demoner.tagger.model import Storable, save
+from demoner.tagger.pickling import packed, unpacked
 from demoner.training.data import load_data
 
 
 class Tagger:
     """A named-entity tagger. Get one from `demoner.train` or `Tagger.from_pretrained`."""
 
-    def __init__(self, model: Storable) -> None:
-        self._model = model
+    def __init__(self, model: Storable, device: str = "auto", **functions: Any) -> None:
+        self._model, self._device = model, device
+        # A fixed demonstration is stored as words, so only other models need the user's functions.
+        self._functions = {} if isinstance(model.predictor.demos, FixedDemos) else functions
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return packed(self._model), self._device, self._functions
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        files, self._device, self._functions = state
+        self._model = unpacked(files, RunSettings(device=self._device), **self._functions)
 
     @classmethod
     def from_pretrained(
@@ -28,9 +39,12 @@ class Tagger:
         *,
         strategy: Callable[..., Any] | None = None,
         template: Callable[..., Any] | None = None,
+        device: Any = "auto",
     ) -> "Tagger":
         """Load a model folder. Pass your own strategy or template again if it asks for one."""
-        return cls(load(Path(path), strategy, template))
+        running = validate(RunSettings, {"device": device or "auto"})
+        model = load(Path(path), running, strategy, template)
+        return cls(model, running.device, strategy=strategy, template=template)
 
     def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         save(self._model, Path(path), overwrite=overwrite)
@@ -68,4 +82,5 @@ def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> T
 
     resolved = resolve(config, **settings)
     output = Path(resolved.output) if resolved.output else None
-    return Tagger(run(resolved, load_data(resolved), output))
+    model = run(resolved, load_data(resolved), output)
+    return Tagger(model, resolved.device, strategy=resolved.strategy, template=resolved.template)

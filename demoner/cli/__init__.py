@@ -24,7 +24,8 @@ from demoner.cli import (
     train,
 )
 from demoner.errors import DemonerError
-from demoner.reporting import logger, printable
+from demoner.escaping import printable
+from demoner.reporting import logger
 
 _COMMANDS = (
     train,

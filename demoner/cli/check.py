@@ -4,21 +4,21 @@ import argparse
 from collections import Counter
 from collections.abc import Sequence
 
-from demoner.cli.options import add_reading, reading
+from demoner.cli.options import add_files, add_reading, reading
 from demoner.corpus.checks import also_in, labelled_two_ways
 from demoner.corpus.documents import split_documents
 from demoner.corpus.labels import every_label
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.display.tables import print_table
-from demoner.reporting import printable
+from demoner.escaping import printable
 
 _MOST_ROWS = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for role in ("train", "dev", "test"):
-        parser.add_argument(f"--{role}", required=role == "train", metavar="FILE")
+        add_files(parser, role, f"the {role} data", required=role == "train")
     parser.add_argument(
         "--all", action="store_true", help=f"list past {_MOST_ROWS} of each finding"
     )

@@ -8,13 +8,14 @@ from demoner.corpus.sentence import Sentence
 from demoner.corpus.words import WordStyle
 from demoner.demonstrations.choices import RETRIEVING
 from demoner.errors import DemonerError
-from demoner.reporting import notice, printable
+from demoner.escaping import printable
+from demoner.reporting import notice
 from demoner.settings import Settings, resolve
 from demoner.training.data import load_data
 
 _SETTINGS = (
     *("train", "demos", "strategy", "template", "recipe", "label_words", "label_style"),
-    *("label_tokens", "retrieval_model", "encoder", "attention", "seed"),
+    *("label_tokens", "retrieval_model", "encoder", "attention", "seed", "device"),
     *("shots", "proportion", "partitions", "keep_empty_copies"),
 )
 
@@ -30,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     settings_given = given(options, Settings.model_fields)
     if options.model:
-        if fixed := [name for name in settings_given if name not in ("strategy", "template")]:
+        if fixed := [
+            name for name in settings_given if name not in ("strategy", "template", "device")
+        ]:
             raise DemonerError(f"--model has its own {fixed[0]}; give one or the other")
         model, _ = load_model(options)
         demos, style = model.predictor.demos, model.predictor.word_style
@@ -47,7 +50,9 @@ def run(options: argparse.Namespace) -> None:
             notice("the search chooses during training; these are the mentions that it starts from")
         vocabulary = vocabulary_for(settings)
         render = renderer_for(settings, data.labels, vocabulary, vocabulary.layout)
-        demos = choose_demos(settings, data.demos or data.train, render, Workers().device)
+        demos = choose_demos(
+            settings, data.demos or data.train, render, Workers(settings.device).device
+        )
         subwords, style = vocabulary.subwords, WordStyle.learn(data.train)
     if strategy in RETRIEVING and options.text is None:
         raise DemonerError(f"{strategy} chooses by the input; give one with --text")

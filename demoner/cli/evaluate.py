@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from demoner.cli.options import (
+    add_files,
     add_model_options,
     add_reading,
     add_threshold,
@@ -12,24 +13,25 @@ from demoner.cli.options import (
     page,
     reading,
 )
-from demoner.corpus.matching import matched_entities
+from demoner.corpus.matching import read_predictions
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
-from demoner.corpus.sentence import labels_of
 from demoner.corpus.writers import json_line
 from demoner.display.html import evaluation_html, write_page
 from demoner.display.tables import print_scores
 from demoner.errors import DemonerError
-from demoner.reporting import is_first_process
+from demoner.reporting import is_first_process, notice
 from demoner.scoring import score
+from demoner.settings import each_source
+from demoner.storage import check_not_an_input
 from demoner.tagger.location import read_description
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--test", required=True, metavar="FILE", help="labelled data")
+    add_files(parser, "test", "labelled data", required=True)
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--model", metavar="DIR", help="a model folder")
-    source.add_argument("--predictions", metavar="FILE", help="the same sentences, as predicted")
+    add_files(source, "predictions", "the same sentences, as predicted")
     parser.add_argument(
         "--paper-filter", action="store_true", help="score only the sentences that the paper scores"
     )
@@ -44,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.predictions and options.threshold:
         raise DemonerError("--threshold needs --model; for a file, give it to predict")
+    check_not_an_input(options.html, *each_source(options.test), *each_source(options.predictions))
     labels = read_description(Path(options.model))["labels"] if options.model else []
     records = read_labelled(options.test, reading(options), role="test", known_labels=labels)
     indices = scored_indices(records, "test", options.paper_filter, options.limit)
@@ -51,11 +54,11 @@ def run(options: argparse.Namespace) -> None:
     if options.model:
         warn_of_unseen_types(scored, "test", labels)
         model, workers = load_model(options)
+        notice(f"tagging on {model.describe_device()}")
         found = model.predictor.predict(scored, workers, "scoring")
         predicted = [item.above(options.threshold) for item in found]
     else:
-        given = read_labelled(options.predictions, known_labels=labels_of(records))
-        everything = matched_entities(records, given, options.predictions)
+        everything = read_predictions(options.predictions, records)
         predicted = [everything[index] for index in indices]
     if not is_first_process():
         return

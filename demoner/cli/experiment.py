@@ -3,12 +3,14 @@
 import argparse
 from pathlib import Path
 
+from demoner.cli.options import add_settings, given
 from demoner.cli.report import assignment
 from demoner.errors import DemonerError
+from demoner.escaping import printable
 from demoner.experiments.corpora import Corpora, without_impossible
 from demoner.experiments.grid import Grid, read_grid
 from demoner.experiments.records import Results
-from demoner.reporting import is_first_process, notice, plural, printable
+from demoner.reporting import is_first_process, notice, plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="replace one of the grid's settings, such as seed=[1,2]; may be repeated",
     )
     parser.add_argument("--keep-models", action="store_true", help="keep each tagger's folder")
+    add_settings(parser, ["device"])
 
 
 def run(options: argparse.Namespace) -> int:
-    grid = read_grid(options.grid, dict(options.set))
+    grid = read_grid(options.grid, dict(options.set) | given(options, ["device"]))
     if options.output is None and not options.dry_run:
         raise DemonerError("name the folder of results with --output")
     if options.data and not options.data.is_dir():

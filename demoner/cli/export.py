@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from demoner.cli.options import add_settings, running
 from demoner.errors import DemonerError
 from demoner.reporting import notice
 from demoner.tagger.export.files import require
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="replace the model already in the output folder"
     )
+    add_settings(parser, ["device"])
 
 
 def run(options: argparse.Namespace) -> None:
@@ -35,7 +37,9 @@ def run(options: argparse.Namespace) -> None:
 
     from demoner.tagger.export.convert import export
 
-    error = export(source, output, int8=options.int8, overwrite=options.overwrite)
+    error = export(
+        source, output, running(options).device, int8=options.int8, overwrite=options.overwrite
+    )
     notice(f"on trial sentences, the export's tag scores differ from the model's by {error:.2%}")
     print(f"Saved the exported model in {output}")
 

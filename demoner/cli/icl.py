@@ -3,19 +3,19 @@
 import argparse
 
 from demoner.api.llm import LLMTagger
-from demoner.cli.options import add_reading, add_settings, count, given, reading
+from demoner.cli.options import add_files, add_reading, add_settings, count, given, reading
 from demoner.corpus.readers import read_inputs
 from demoner.corpus.writers import json_line
 from demoner.display.tables import percent, print_scores, print_table
 from demoner.errors import DemonerError
+from demoner.escaping import printable
 from demoner.icl.settings import IclSettings
 from demoner.icl.tagging import FAULTS
-from demoner.reporting import printable
-from demoner.settings import ReadSettings
+from demoner.settings import ReadSettings, each_source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--test", metavar="FILE", help="labelled data to score on")
+    add_files(parser, "test", "labelled data to score on")
     parser.add_argument("--limit", type=count, default=0, metavar="N", help="score a seeded sample")
     parser.add_argument(
         "--paper-filter", action="store_true", help="score as the demonstration paper does"
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
     if options.print_prompt:
         text = options.text
         if text is None:
-            batches = read_inputs(options.test, reading(options))
+            batches = read_inputs(each_source(options.test)[0], reading(options))
             text = next((item.text for batch in batches for item in batch if item.offsets), "")
         lines = "\n\n----\n\n".join(tagger.prompts(text)).split("\n")
         print("\n".join(map(printable, lines)))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from demoner.cli.options import add_reading, add_settings, count, given
+from demoner.cli.options import add_files, add_reading, add_settings, count, given
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.scoring_sets import read_test
@@ -18,8 +18,8 @@ _TITLES = {"lspi": "LSPI", "lc": "LC", "lc_per_sentence": "LC per sentence", "lm
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--train", required=True, metavar="FILE", help="data to draw from")
-    parser.add_argument("--test", metavar="FILE", help="data whose coverage is measured")
+    add_files(parser, "train", "data to draw from", required=True)
+    add_files(parser, "test", "data whose coverage is measured")
     parser.add_argument("--limit", type=count, default=0, metavar="N", help="use a seeded sample")
     parser.add_argument("--json", action="store_true", help="print the metrics as JSON fractions")
     names = ("shots", "proportion", "partitions", "keep_empty_copies", "beta", "seed")

@@ -7,13 +7,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from demoner.errors import DemonerError
-from demoner.settings import DATA_SETTINGS, ReadSettings, Settings, choices_of, validate
+from demoner.settings import (
+    DATA_SETTINGS,
+    ReadSettings,
+    RunSettings,
+    Settings,
+    choices_of,
+    each_source,
+    validate,
+)
 from demoner.storage import check_writable
-from demoner.tagger.location import is_export
 
 if TYPE_CHECKING:
     from demoner.tagger.model import Storable
     from demoner.workers import Workers
+
+
+class _AddFile(argparse.Action):
+    """One file stays a name. Several become a list of paths."""
+
+    def __call__(self, _: Any, options: argparse.Namespace, name: Any, __: Any = None) -> None:
+        if (earlier := getattr(options, self.dest)) is not None:
+            name = [*map(Path, each_source(earlier)), Path(name)]
+        setattr(options, self.dest, name)
+
+
+class _AddPairs(argparse.Action):
+    def __call__(self, _: Any, options: argparse.Namespace, pairs: Any, __: Any = None) -> None:
+        earlier = getattr(options, self.dest)
+        setattr(options, self.dest, f"{earlier},{pairs}" if earlier else pairs)
 
 
 def add_settings(parser: Any, names: Iterable[str], model: type[ReadSettings] = Settings) -> None:
@@ -26,9 +48,17 @@ def add_settings(parser: Any, names: Iterable[str], model: type[ReadSettings] = 
         if field.annotation is bool:
             action: Any = argparse.BooleanOptionalAction
             parser.add_argument(flag, action=action, help=text)
+        elif name in DATA_SETTINGS:
+            add_files(parser, name, text)
         else:
-            metavar = "FILE" if name in DATA_SETTINGS else "|".join(choices_of(model, name))
-            parser.add_argument(flag, metavar=metavar or name.rpartition("_")[2].upper(), help=text)
+            metavar = "|".join(choices_of(model, name)) or name.rpartition("_")[2].upper()
+            action = _AddPairs if field.default == {} else "store"
+            parser.add_argument(flag, action=action, metavar=metavar, help=text)
+
+
+def add_files(parser: Any, name: str, text: str, **options: Any) -> None:
+    text += "; may be repeated"
+    parser.add_argument(f"--{name}", action=_AddFile, metavar="FILE", help=text, **options)
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +100,7 @@ def page(text: str) -> Path:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--threads", type=count, metavar="N", help="CPU threads (default: all)")
+    add_settings(parser, RunSettings.model_fields)
     for kind in ("strategy", "template"):
         text = f"your own {kind}, if the model was trained with one"
         parser.add_argument(f"--{kind}", metavar="MODULE:FUNCTION", help=text)
@@ -81,20 +111,19 @@ def add_threshold(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=probability, default=0.0, metavar="P", help=text)
 
 
+def running(options: argparse.Namespace) -> RunSettings:
+    return validate(RunSettings, given(options, RunSettings.model_fields))
+
+
 def load_model(options: argparse.Namespace) -> tuple["Storable", "Workers | None"]:
-    """The model, and the processes that share its work. An export on one process needs none."""
-    path, threads = Path(options.model), getattr(options, "threads", None)
-    is_exported = is_export(path)  # A wrong path is reported before torch is imported.
+    """The model, and the processes that share its work if there are several."""
+    from demoner.tagger.loading import load
 
-    from demoner.tagger.loading import load, load_export
+    settings = running(options)
+    model = load(Path(options.model), settings, options.strategy, options.template)
+    if os.environ.get("WORLD_SIZE", "1") == "1":
+        return model, None
 
-    if is_exported and os.environ.get("WORLD_SIZE", "1") == "1":
-        return load_export(path, threads), None
+    from demoner.workers import Workers
 
-    from demoner.workers import Workers, use_threads
-
-    workers = Workers()
-    if is_exported:
-        return load_export(path, threads), workers
-    use_threads(threads)
-    return load(path, options.strategy, options.template), workers
+    return model, Workers(settings.device)

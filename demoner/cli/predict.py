@@ -5,7 +5,7 @@ import heapq
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, tee
 
 from demoner.cli.options import (
     add_model_options,
@@ -18,11 +18,13 @@ from demoner.cli.options import (
 )
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_inputs
+from demoner.corpus.readers.context import BadRecord
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.corpus.writers import as_csv, as_doccano, as_label_studio, as_record, json_line
 from demoner.display.html import entities_html, write_page
 from demoner.errors import DemonerError
-from demoner.reporting import is_first_process, progress
+from demoner.reporting import is_first_process, notice, progress
+from demoner.storage import check_not_an_input
 
 _RECORDS_AT_ONCE = 512
 
@@ -50,18 +52,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="give only the N sentences most worth labelling, the least confident first",
     )
     parser.add_argument("--html", type=page, metavar="FILE", help="also write a highlighted page")
+    parser.add_argument(
+        "--skip-bad",
+        action="store_true",
+        help="go on past a bad record, with an error in its place",
+    )
     add_model_options(parser)
     add_reading(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    batches = read_inputs(
-        [options.text] if options.file is None else options.file, reading(options)
-    )
+    check_not_an_input(options.html, options.file)
+    source = [options.text] if options.file is None else options.file
+    batches = read_inputs(source, reading(options), skip_bad=options.skip_bad)
     first = next(batches, [])  # A bad file is reported before the model loads.
     model, workers = load_model(options)
     if options.file == "-" and workers and workers.count > 1:
         raise DemonerError("several processes cannot share standard input; give a file")
+    device = model.describe_device()
+    # A script that tags on the CPU, and did not ask about devices, gets no output but its results.
+    if options.device or sys.stderr.isatty() or "CPU" not in device:
+        notice(f"tagging on {device}")
 
     def tag(records: list[Sentence]) -> Iterator[Tagged]:
         for record, found in zip(records, model.predictor.predict(records, workers), strict=True):
@@ -78,13 +89,13 @@ def run(options: argparse.Namespace) -> None:
         results = heapq.nsmallest(
             options.least_confident, results, key=lambda item: item[0].extra["confidence"]
         )
-    if options.html:
-        results = list(results)
+    results, shown = tee(results) if options.html else (results, iter(()))
     for text in _formatted(results, options.to):
         if is_first_process():
             print(text, end="", flush=True)
     if options.html and is_first_process():
-        body = entities_html([item[0] for item in results], [item[1] for item in results])
+        kept = [item for item in shown if not isinstance(item[0], BadRecord)]
+        body = entities_html([item[0] for item in kept], [item[1] for item in kept])
         write_page(options.html, "Entities", body)
 
 
@@ -101,11 +112,25 @@ def _formatted(results: Iterable[Tagged], kind: str) -> Iterator[str]:
         yield as_csv([["record", "start", "end", "text", "label", "score"]])
         for number, (_, entities) in enumerate(results, 1):
             yield as_csv([number, e.start, e.end, e.text, e.label, e.score] for e in entities)
-    elif kind == "label-studio":
-        yield "["
-        for index, item in enumerate(results):
-            yield ("," if index else "") + "\n" + json_line(as_label_studio(*item))
-        yield "\n]\n"
+    elif kind == "jsonl":
+        for record, entities in results:
+            is_bad = isinstance(record, BadRecord)
+            yield json_line(record.extra if is_bad else as_record(record, entities)) + "\n"
     else:
-        shape = as_doccano if kind == "doccano" else as_record
-        yield from (json_line(shape(*item)) + "\n" for item in results)
+        # An annotation tool would not import an error in a task's place.
+        good = (item for item in results if not isinstance(item[0], BadRecord))
+        if kind == "doccano":
+            yield from (json_line(as_doccano(*item)) + "\n" for item in good)
+        else:
+            yield from _json_list(as_label_studio(*item) for item in good)
+
+
+def _json_list(items: Iterable[object]) -> Iterator[str]:
+    yield "["
+    try:
+        for index, item in enumerate(items):
+            yield ("," if index else "") + "\n" + json_line(item)
+    except DemonerError:
+        yield "\n]\n"  # What came before a bad record is still valid JSON.
+        raise
+    yield "\n]\n"

@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
 
     if not settings.output:
         stopped = newest_unfinished(RUNS) if settings.resume else None
-        output = Workers().on_first(lambda: stopped or output)
+        output = Workers(settings.device).on_first(lambda: stopped or output)
     reports = training.run(settings, data, output).reports
     if not is_first_process():
         return

@@ -1,25 +1,32 @@
 """Laying a predictions file over the gold file."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from demoner.corpus.sentence import Entity, Sentence
+from demoner.corpus.readers import read_labelled
+from demoner.corpus.sentence import Entity, Sentence, labels_of
 from demoner.errors import DemonerError
+from demoner.reporting import notice
+from demoner.settings import each_source
 
 
 def _visible(text: str) -> list[int]:
     return [index for index, character in enumerate(text) if not character.isspace()]
 
 
-def matched_entities(
-    gold: Sequence[Sentence], predicted: Sequence[Sentence], name: str
-) -> list[list[Entity]]:
+def read_predictions(source: Any, gold: Sequence[Sentence]) -> list[list[Entity]]:
     """The predicted entities, with offsets into the gold texts, which may be spaced otherwise."""
+    predicted = read_labelled(source, role="predictions", known_labels=labels_of(gold))
+    name = " and ".join(map(str, each_source(source)))
     if len(gold) != len(predicted):
         raise DemonerError(
             f"{name} has {len(predicted):,} records but the test data has {len(gold):,}; "
             "they must hold the same sentences in the same order"
         )
-    return [_moved(found, true) for true, found in zip(gold, predicted, strict=True)]
+    entities = [_moved(found, true) for true, found in zip(gold, predicted, strict=True)]
+    if entities == [sentence.entities for sentence in gold]:
+        notice(f"warning: {name} agrees with every gold label; check that it holds the predictions")
+    return entities
 
 
 def _moved(found: Sentence, true: Sentence) -> list[Entity]:

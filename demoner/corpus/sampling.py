@@ -1,5 +1,7 @@
 """Seeded subsets of a corpus."""
 
+import heapq
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +12,9 @@ from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
 
 Item = TypeVar("Item")
+
+_LARGEST_EXACT_COVER = 300_000  # Tags times different sets of tags.
+_EXACT_COVER_SECONDS = 3
 
 
 def _tag_set(sentence: Sentence) -> frozenset[str]:
@@ -49,11 +54,13 @@ def covering_sample(sentences: Sequence[Sentence], size: int, seed: int) -> list
     # Covering in the shuffled order departs least from a plain random sample.
     cover = _without_spares(_first_holders(tags), tags)
     if len(cover) > size:
-        cover = _smallest_cover(tags)
+        smallest = _smallest_cover(tags)
+        cover = smallest or min(cover, _greedy_cover(tags), key=len)
     if len(cover) > size:
         every_tag = frozenset().union(*tags.values()) - {OUTSIDE}
+        cause = f"{size} sentences cannot" if smallest else f"found no {size} sentences that"
         raise DemonerError(
-            f"{size} sentences cannot cover the corpus' {len(every_tag)} IOBES entity tags; "
+            f"{cause} cover the corpus' {len(every_tag)} IOBES entity tags; "
             f"ask for at least {len(cover)}"
         )
     rest = [index for index in order if index not in cover]
@@ -78,13 +85,37 @@ def _without_spares(cover: list[int], tags: dict[int, frozenset[str]]) -> set[in
     return kept
 
 
-def _smallest_cover(tags: dict[int, frozenset[str]]) -> set[int]:
-    """Exact set cover, so that "cannot" is true."""
+def _smallest_cover(tags: dict[int, frozenset[str]]) -> set[int] | None:
+    """Exact set cover, or None where that would take more than a few seconds."""
     from scipy.optimize import LinearConstraint, milp
 
     holders = {held: index for index, held in reversed(tags.items())}
     names = sorted(frozenset().union(*holders))
+    if len(names) * len(holders) > _LARGEST_EXACT_COVER:
+        return None
     holds = [[name in held for held in holders] for name in names]
-    ones = [1] * len(holders)
-    solution = milp(ones, integrality=ones, constraints=LinearConstraint(holds, lb=1))
-    return {index for index, used in zip(holders.values(), solution.x, strict=True) if used > 0.5}
+    ones, limit = [1] * len(holders), {"time_limit": _EXACT_COVER_SECONDS}
+    found = milp(ones, integrality=ones, constraints=LinearConstraint(holds, lb=1), options=limit)
+    if not found.success:
+        return None
+    return {index for index, used in zip(holders.values(), found.x, strict=True) if used > 0.5}
+
+
+def _greedy_cover(tags: dict[int, frozenset[str]]) -> set[int]:
+    """Again and again, take the sentence that adds the most. A rare tag counts for more."""
+    counts = Counter(tag for held in tags.values() for tag in held)
+    missing, cover = set(counts), []
+
+    def gain(index: int) -> float:
+        return math.fsum(counts[tag] ** -0.25 for tag in tags[index] & missing)
+
+    # A sentence's gain only falls, so one whose gain still holds at the top is the best.
+    queue = sorted((-gain(index), place, index) for place, index in enumerate(tags))
+    while missing:
+        earlier, place, index = heapq.heappop(queue)
+        if (now := -gain(index)) == earlier:
+            cover.append(index)
+            missing -= tags[index]
+        elif now:
+            heapq.heappush(queue, (now, place, index))
+    return _without_spares(cover, tags)

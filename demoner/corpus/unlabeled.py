@@ -2,7 +2,7 @@
 
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,31 +13,38 @@ from demoner.corpus.sentence import Sentence
 from demoner.corpus.words import WordStyle
 from demoner.errors import DemonerError
 from demoner.reporting import notice, plural
-from demoner.settings import ReadSettings
+from demoner.settings import ReadSettings, each_source
 
 _MOST = 20_000
 
 
-def read_unlabeled(source: Any, settings: ReadSettings) -> list[Sentence]:
-    """Records without their labels. A long file gives a fixed sample, in bounded memory."""
+def read_unlabeled(data: Any, settings: ReadSettings) -> list[Sentence]:
+    """Sentences without their labels. Much text gives a fixed sample, in bounded memory."""
+    kept: list[Sentence] = []
+    generator, count = random.Random(0), 0
+    for source in each_source(data):
+        for sentence in _sentences(source, settings):
+            count += 1
+            if len(kept) < _MOST:
+                kept.append(sentence)
+            elif (place := generator.randrange(count)) < _MOST:
+                kept[place] = sentence
+    if count > _MOST:
+        notice(f"the unlabeled data: using a fixed sample of {_MOST:,} of its {count:,} sentences")
+    return kept
+
+
+def _sentences(source: Any, settings: ReadSettings) -> Iterator[Sentence]:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the unlabeled data"
     # The settings describe the labelled data, and raw text seldom has its format.
     columns = None if name.endswith(".txt") else settings.columns
-    settings = ReadSettings(encoding=settings.encoding, columns=columns)
-    kept: list[Sentence] = []
-    generator, count = random.Random(0), 0
-    for batch in read_inputs(source, settings):
-        for record in filter(lambda item: item.offsets, batch):
-            count += 1
-            if len(kept) < _MOST:
-                kept.append(record)
-            elif (place := generator.randrange(count)) < _MOST:
-                kept[place] = record
-    if not kept:
+    is_empty = True
+    for batch in read_inputs(source, ReadSettings(encoding=settings.encoding, columns=columns)):
+        for sentence in split_documents(batch):
+            is_empty = False
+            yield replace(sentence, spans=(), extra={})  # Other fields may hold a whole document.
+    if is_empty:
         raise DemonerError(f"{name}: there is no text in it")
-    if count > _MOST:
-        notice(f"{name}: using a fixed sample of {_MOST:,} of its {count:,} records")
-    return [replace(record, spans=()) for record in kept]
 
 
 def new_sentences(

@@ -11,11 +11,10 @@ from demoner.corpus.documents import sentences_of
 from demoner.corpus.schemes import Scheme, tags_from_spans
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.errors import DemonerError
-from demoner.reporting import printable
+from demoner.escaping import spreadsheet_cell
 
 # JSON allows these bare, but they steer terminals, break lines or cannot be encoded.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"\s*[=+@-]")
 _BREAKS_COLUMNS = re.compile("[\t\r\n\x00]")
 
 
@@ -61,14 +60,9 @@ def as_label_studio(sentence: Sentence, entities: Sequence[Entity]) -> dict[str,
     }
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
     output = io.StringIO()
-    for row in rows:
-        cells = [printable(cell) if isinstance(cell, str) else cell for cell in row]
-        csv.writer(output, lineterminator="\n").writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells
-        )
+    csv.writer(output, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
     return output.getvalue()
 
 

@@ -12,7 +12,14 @@ from demoner.corpus.checks import identity
 from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Demonstration
 from demoner.errors import DemonerError, first_line
-from demoner.hub import quiet_transformers
+from demoner.hub import (
+    NO_KERNELS,
+    keep_layers,
+    load,
+    load_tokenizer,
+    load_weights,
+    quiet_transformers,
+)
 
 _BATCH_SENTENCES = 32
 _INPUTS_AT_ONCE = 256
@@ -24,7 +31,7 @@ class SentenceSimilarity:
     def __init__(self, model: str, device: torch.device) -> None:
         from sentence_transformers import SentenceTransformer
 
-        self._model = SentenceTransformer(model, device=str(device))
+        self._model = SentenceTransformer(model, device=str(device), model_kwargs={**NO_KERNELS})
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
         vectors = self._model.encode(
@@ -46,21 +53,23 @@ class BertScoreSimilarity:
 
     def __init__(self, model: str, device: torch.device) -> None:
         from bert_score.utils import model2layers
-        from transformers import AutoConfig, AutoModel, AutoTokenizer
+        from transformers import AutoConfig, AutoModel
 
-        depth = AutoConfig.from_pretrained(model).num_hidden_layers
+        config = load(AutoConfig, model, "retrieval model")
+        depth = config.num_hidden_layers
         if (saved := Path(model, self._LAYERS_FILE)).is_file():
             self.layers: int = json.loads(saved.read_text())["layers"]
         else:
             # bert-score's tuned layers lie about three quarters of the way up.
             guess = model2layers.get(model.rpartition("/")[2], max(1, round(depth * 0.75)))
             self.layers = min(depth, model2layers.get(model, guess))
-        config = AutoConfig.from_pretrained(model)
-        config.num_hidden_layers = self.layers
+        keep_layers(config, self.layers)
         self._device = device
-        self._model = AutoModel.from_pretrained(model, config=config, dtype=torch.float32)
+        self._model = load_weights(
+            AutoModel, model, "retrieval model", config=config, dtype=torch.float32
+        )
         self._model.to(device).eval()
-        self._tokenizer = AutoTokenizer.from_pretrained(model)
+        self._tokenizer = load_tokenizer(model, "retrieval model")
         self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, 512)
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
@@ -123,6 +132,8 @@ class Retriever:
         try:
             with quiet_transformers():
                 self.similarity = similarity(model, device)
+        except DemonerError:
+            raise
         except (OSError, ValueError) as error:
             cause = first_line(error)
             raise DemonerError(f"cannot load the retrieval model {model!r}: {cause}") from None

@@ -38,7 +38,7 @@ def strategy_by_input(
     pool: Sequence[Sentence],
     seed: int,
     retrieval_model: str | None,
-    device: Any = None,
+    device: Any,
 ) -> Strategy:
     if callable(strategy):
         return custom_strategy(strategy, pool)
@@ -48,4 +48,9 @@ def strategy_by_input(
     from demoner.demonstrations.retrieval import Retriever
     from demoner.workers import Workers
 
-    return Retriever(strategy, retrieval_model, pool, device or Workers().device)
+    return Retriever(
+        strategy,
+        retrieval_model,
+        pool,
+        Workers(device).device if isinstance(device, str) else device,
+    )

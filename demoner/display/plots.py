@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from demoner.escaping import printable
 from demoner.experiments.cells import spell
 from demoner.experiments.summary import Group, Row
-from demoner.reporting import printable
 
 # Text stays text, so the browser's fonts draw any script; a "$" in a name is not mathematics.
 _STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "", "font.size": 9}

@@ -1,21 +1,19 @@
 """An experiment's report for the terminal, and as Markdown, LaTeX, CSV and HTML files."""
 
-import csv
-import io
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from demoner.corpus.writers import as_csv
 from demoner.display.html import templates, write_page
 from demoner.display.plots import plots
 from demoner.display.report_tables import HOW_TO_READ, Table, report_tables
 from demoner.display.tables import print_table
 from demoner.errors import DemonerError
+from demoner.escaping import markdown_text, printable
 from demoner.experiments.published import differences, published
 from demoner.experiments.records import Results
 from demoner.experiments.summary import Group, Row, summarise
-from demoner.reporting import printable
 from demoner.storage import atomic_file
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -56,21 +54,17 @@ def report(results: Results, output: Path, baseline: Mapping[str, Any] | None = 
     print(f"Wrote report.html, report.md, report.csv and report.tex in {output}")
 
 
-def _markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*<|]|\](?=\()|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(text))
-
-
 def markdown_table(table: Table) -> str:
     rule = ["---" if index < table.text_columns else "--:" for index in range(len(table.header))]
     lines = [table.header, rule, *table.rows]
-    return "\n".join(f"| {' | '.join(map(_markdown_text, line))} |" for line in lines)
+    return "\n".join(f"| {' | '.join(map(markdown_text, line))} |" for line in lines)
 
 
 def markdown(title: str, tables: Sequence[Table]) -> str:
-    blocks = [f"# {_markdown_text(title)}", HOW_TO_READ]
+    blocks = [f"# {markdown_text(title)}", HOW_TO_READ]
     for table in tables:
-        blocks += [f"## {_markdown_text(table.title)}", markdown_table(table)]
-        blocks += map(_markdown_text, table.notes)
+        blocks += [f"## {markdown_text(table.title)}", markdown_table(table)]
+        blocks += map(markdown_text, table.notes)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -94,12 +88,7 @@ def _latex(tables: Sequence[Table]) -> str:
 
 def _csv(groups: Sequence[Group]) -> str:
     rows = [_figures(group, row) for group in groups for row in group.rows]
-    text = io.StringIO()
-    if rows:
-        writer = csv.DictWriter(text, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-    return text.getvalue()
+    return as_csv([rows[0], *(row.values() for row in rows)]) if rows else ""
 
 
 def _figures(group: Group, row: Row) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from demoner.reporting import plural, printable
+from demoner.escaping import printable
+from demoner.reporting import plural
 
 
 def print_table(

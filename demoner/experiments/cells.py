@@ -16,8 +16,8 @@ from demoner.settings import Count, Location, ReadSettings, Settings, resolve, v
 from demoner.training.data import check_combination
 
 # They change how a cell runs, but not what it finds.
-_RUNNING = ("threads", "concurrency", "timeout", "retries", "cache", "api_key_variable")
-_NOT_IN_GRIDS = ("output", "overwrite", "resume", "folds")
+_RUNNING = ("device", "threads", "concurrency", "timeout", "retries", "cache", "api_key_variable")
+_NOT_IN_GRIDS = ("output", "overwrite", "resume", "folds", "log_with")
 
 
 class Place(BaseModel):
@@ -63,7 +63,11 @@ class Cell:
         place = validate(Place, {key: own.pop(key) for key in _PLACE & set(own)})
         source = None
         if isinstance(own.get("source"), Mapping):
-            inherited = {"strategy": "none", "encoder": own.get("encoder")}
+            inherited = {
+                "strategy": "none",
+                "encoder": own.get("encoder"),
+                "device": own.get("device"),
+            }
             source = cls.of(inherited | dict(own.pop("source")))
         given = _build(own)
         strategy_and_template(given.strategy, "context")

@@ -33,13 +33,13 @@ def _with_data(settings: Own, parts: Mapping[str, Part]) -> Own:
 
 def train_source(settings: Settings, parts: Mapping[str, Part], output: Path) -> None:
     settings = _with_data(settings, parts).model_copy(update={"resume": True})
-    run(settings, load_data(settings), output, Workers(together=False))
+    run(settings, load_data(settings), output, Workers(settings.device).alone())
 
 
 def measure_tagger(
     settings: Settings, parts: Mapping[str, Part], keep_in: Path | None
 ) -> dict[str, Any]:
-    settings, workers = _with_data(settings, parts), Workers(together=False)
+    settings, workers = _with_data(settings, parts), Workers(settings.device).alone()
     data = load_data(settings)
     started = time.perf_counter()
     model = run(settings, replace(data, test=[]), None, workers)
@@ -69,5 +69,5 @@ def measure_prompts(settings: IclSettings, parts: Mapping[str, Part]) -> dict[st
         "scores": score([record.entities for record in test], outcome.entities),
         "seconds": seconds,
         "figures": outcome.figures(split_documents(test), settings.beta),
-        "device": "a server" if settings.base_url else Workers(together=False).describe(),
+        "device": "a server" if settings.base_url else Workers(settings.device).alone().describe(),
     }

@@ -29,7 +29,9 @@ class Experiment:
 
     def run(self, grid: Grid) -> list[tuple[Cell, str]]:
         """Returns the cells that failed, each with its error."""
-        workers = Workers()
+        # Every cell's device is looked for now, so that an absent one fails no cell.
+        devices = dict.fromkeys(cell.settings.device for cell in grid.cells)
+        workers, *_ = map(Workers, devices)
         # One process decides, or a quick one's first result would change a slow one's share.
         missing = [grid.cells[index] for index in workers.on_first(lambda: self._begin(grid))]
         notice(

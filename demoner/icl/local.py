@@ -7,23 +7,28 @@ import torch
 import transformers
 
 from demoner.errors import DemonerError
-from demoner.hub import load
+from demoner.hub import load_tokenizer, load_weights
 from demoner.icl.generation import SharedPrefixGenerator, plain_generate, shares_prefixes
 from demoner.icl.requests import Reply, Request
 from demoner.reporting import notice
 from demoner.workers import Workers, attention_for_any_shape
 
+_PRECISIONS = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16"}
+
 
 class LocalModel:
-    def __init__(self, name: str, batch_size: int, *, share_prefix: bool = True) -> None:
+    def __init__(
+        self, name: str, batch_size: int, device: str = "auto", *, share_prefix: bool = True
+    ) -> None:
         self._name, self._batch_size = name, batch_size
-        self._tokenizer = load(transformers.AutoTokenizer, name, "language model")
+        self._tokenizer = load_tokenizer(name, "language model")
         if not self._tokenizer.chat_template:
             raise DemonerError(f"{name} has no chat template; choose an instruction-tuned model")
-        device = Workers().device
-        dtype = torch.float32 if device.type == "cpu" else "auto"
-        model = load(transformers.AutoModelForCausalLM, name, "language model", dtype=dtype)
-        self._model = model.to(device).eval()
+        workers = Workers(device).alone()
+        dtype = torch.float32 if workers.device.type == "cpu" else "auto"
+        model = load_weights(transformers.AutoModelForCausalLM, name, "language model", dtype=dtype)
+        self._model = model.to(workers.device).eval()
+        notice(f"running {name} on {workers.describe()} in {_PRECISIONS.get(model.dtype)}")
         own = model.generation_config.eos_token_id
         stops = [self._tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])]
         self._stops = {token for token in stops if token is not None}
@@ -47,6 +52,9 @@ class LocalModel:
             for index, tokens in zip(batch, answers, strict=True):
                 is_cut_off = tokens[-1] not in self._stops
                 text = self._tokenizer.decode(tokens, skip_special_tokens=True)
+                # Some chat templates open the reasoning themselves, at the end of the prompt.
+                if self._tokenizer.decode(prompts[index][-8:]).rstrip().endswith("<think>"):
+                    text = f"<think>{text}"
                 yield index, Reply(text, len(prompts[index]), is_cut_off)
 
     def _ids(self, request: Request) -> list[int]:

@@ -55,7 +55,7 @@ class Prompter:
         self._fixed = None if fixed is None else self._reworked(fixed)
         if fixed is None:
             self._choose = strategy_by_input(
-                strategy, pool, settings.seed, settings.retrieval_model
+                strategy, pool, settings.seed, settings.retrieval_model, settings.device
             )
 
     def demos_for(self, sentences: Sequence[Sentence]) -> list[Demos]:

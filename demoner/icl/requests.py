@@ -13,6 +13,7 @@ from demoner.reporting import progress
 from demoner.storage import check_writable, read_versioned, write_json
 
 CACHE_FORMAT_VERSION = 1
+OUT_OF_TOKENS = "cut off while reasoning; raise --max-tokens"
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,22 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """One with a `failure` holds no answer, and is not cached."""
+
     text: str
     prompt_tokens: int | None
     is_cut_off: bool
     seconds: float = 0.0  # Its share of the wall time, when it was first asked for.
+    failure: str = ""
+
+
+def checked(reply: Reply) -> Reply:
+    """The reply, with a `failure` if it stops before any answer."""
+    after = reply.text.rpartition("</think>")[2]
+    is_reasoning = "<think>" in after
+    if reply.failure or (after.strip() and not is_reasoning):
+        return reply
+    return replace(reply, failure=OUT_OF_TOKENS if reply.is_cut_off else "an empty answer")
 
 
 # Yields each request's index and reply, as the replies finish.
@@ -63,9 +76,8 @@ class CachedModel:
                 before = time.perf_counter()
                 for index, reply in self._backend(missing):
                     now = time.perf_counter()
-                    replies[missing[index]] = reply = replace(reply, seconds=now - before)
-                    content = {"format_version": CACHE_FORMAT_VERSION, "reply": asdict(reply)}
-                    write_json(self._path(missing[index]), content)
+                    replies[missing[index]] = reply = checked(replace(reply, seconds=now - before))
+                    self._store(missing[index], reply)
                     before = now
                     bar.update()
         return [found for request in requests if (found := replies[request]) is not None]
@@ -75,8 +87,18 @@ class CachedModel:
         digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
         return self._folder / digest[:2] / f"{digest}.json"
 
+    def _store(self, request: Request, reply: Reply) -> None:
+        fields = asdict(reply)
+        if not fields.pop("failure"):
+            write_json(
+                self._path(request), {"format_version": CACHE_FORMAT_VERSION, "reply": fields}
+            )
+
     def _stored(self, request: Request) -> Reply | None:
         try:
-            return Reply(**read_versioned(self._path(request), CACHE_FORMAT_VERSION)["reply"])
+            reply = checked(
+                Reply(**read_versioned(self._path(request), CACHE_FORMAT_VERSION)["reply"])
+            )
         except (DemonerError, KeyError, TypeError):
             return None  # Missing or damaged: it is asked for again.
+        return None if reply.failure else reply

@@ -8,10 +8,28 @@ from itertools import islice
 from typing import Any
 
 from demoner.errors import DemonerError, first_line
-from demoner.icl.requests import Reply, Request
+from demoner.icl.requests import OUT_OF_TOKENS, Reply, Request
 from demoner.icl.settings import IclSettings
+from demoner.reporting import notice
 
 _TOO_LONG = re.compile(r"(?i)context[ _](?:length|size|window)|too long|too many tokens")
+_UNSUPPORTED = re.compile(r"(?i)unsupported|not support|max_completion_tokens|only the default")
+_REFUSABLE = ("max_tokens", "temperature")
+# A whole sentence before any list. Where the prompt opened the reasoning, no tag marks it.
+_OPENS_WITH_PROSE = re.compile(
+    r"(?!\s*Sentence:)(?:[^\[{]*?[a-z]{2}[.?]\s+\w|\W*(?i:okay|ok|hmm|alright|let me|let's|first"
+    r"|we need|i need|the user|thinking|think|thought|reasoning)\b)"
+)
+
+
+def _failure(choice: Any) -> str:
+    text = choice.message.content or ""
+    if getattr(choice.message, "refusal", None):
+        return "refused by the model"
+    if choice.finish_reason in ("content_filter", "error", "abort", "insufficient_system_resource"):
+        return f"stopped by the server ({choice.finish_reason})"
+    may_be_reasoning = "</think>" not in text and _OPENS_WITH_PROSE.match(text)
+    return OUT_OF_TOKENS if choice.finish_reason == "length" and may_be_reasoning else ""
 
 
 class Server:
@@ -24,6 +42,7 @@ class Server:
                 "pip install '.[server]'"
             ) from None
         self._openai, self._settings = openai, settings
+        self._refused: set[str] = set()
         self._key = os.environ.get(settings.api_key_variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise DemonerError(f"{settings.api_key_variable} holds characters that no key has")
@@ -65,24 +84,43 @@ class Server:
             raise failure
 
     def _ask(self, request: Request) -> Reply:
-        options: dict[str, Any] = {"messages": request.messages, "model": self._settings.llm}
-        if request.seed is not None:
-            options["seed"] = request.seed
         try:
-            answer = self._client.chat.completions.create(
-                max_tokens=request.max_tokens, temperature=request.temperature, **options
-            )
+            answer = self._complete(request)
             choice = answer.choices[0]
             text = choice.message.content or ""
             tokens = getattr(answer.usage, "prompt_tokens", None)
             if isinstance(text, str):
-                return Reply(self._scrubbed(text), tokens, choice.finish_reason == "length")
+                is_cut_off = choice.finish_reason == "length"
+                return Reply(self._scrubbed(text), tokens, is_cut_off, failure=_failure(choice))
         except self._openai.OpenAIError as error:
             cause = self._scrubbed(self._cause(error))
             raise DemonerError(f"{self._address}: {cause}; finished answers are kept") from None
         except (AttributeError, IndexError, TypeError, ValueError):
             pass
         raise DemonerError(f"{self._address}: the reply holds no answer; finished ones are kept")
+
+    def _complete(self, request: Request) -> Any:
+        """Reasoning models refuse `max_tokens` and `temperature`, which other servers need."""
+        length = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+        options: dict[str, Any] = {length: request.max_tokens}
+        if "temperature" not in self._refused:
+            options["temperature"] = request.temperature
+        if request.seed is not None:
+            options["seed"] = request.seed
+        try:
+            return self._client.chat.completions.create(
+                messages=request.messages,  # type: ignore[arg-type]
+                model=str(self._settings.llm),
+                **options,
+            )
+        except self._openai.BadRequestError as error:
+            refused = {name for name in _REFUSABLE if name in options and name in str(error)}
+            if not (refused and _UNSUPPORTED.search(str(error))):
+                raise
+        if "temperature" in refused - self._refused:
+            notice("the model takes no temperature, so its answers may differ from run to run")
+        self._refused |= refused
+        return self._complete(request)
 
     def _scrubbed(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text

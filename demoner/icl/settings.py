@@ -40,7 +40,6 @@ class IclSettings(DemoSettings):
     retries: Annotated[int, Field(ge=0)] = setting(4, "further tries of a failed request")
     api_key_variable: Location = setting("OPENAI_API_KEY", "the environment variable with the key")
     cache: Location | None = setting(None, "the folder of answers (default: ~/.cache/demoner)")
-    threads: Count | None = setting(None, "CPU threads of a local model (default: all cores)")
 
 
 def prompt_strategy(settings: IclSettings) -> Choice:

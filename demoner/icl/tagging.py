@@ -1,5 +1,6 @@
 """Records to entities through a language model, with a count of all that went wrong."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,10 @@ from demoner.icl.requests import Backend, CachedModel, default_cache
 from demoner.icl.settings import IclSettings
 from demoner.reporting import notice
 
+_PIECE = re.compile(r"\w+|[^\w\s]+")
+
 FAULTS = {
+    "failed": "requests that got no answer, and are not cached",
     "unparsed": "answers that could not be read",
     "cut_off": "answers cut off at max_tokens",
     "unknown_types": "pairs with an unknown type",
@@ -49,6 +53,21 @@ class Outcome:
         }
 
 
+def _check_exchanges(exchanges: Sequence[Exchange]) -> None:
+    if exchanges and all(item.reply.failure for item in exchanges):
+        raise DemonerError(f"no request got an answer (the first: {exchanges[0].reply.failure})")
+    for item in exchanges:
+        # Tokenizers make at least about one token of each run of letters or marks.
+        least = sum(len(_PIECE.findall(turn)) for turn in item.request.turns)
+        if 0 < (told := item.reply.prompt_tokens or 0) < 0.75 * least:
+            notice(
+                f"warning: the server reports {told:,} tokens for a prompt of about {least:,} or "
+                "more, so it may have shortened the prompt; raise its context length (num_ctx in "
+                "Ollama), and ask again with another --cache"
+            )
+            return
+
+
 class InContextTagger:
     def __init__(self, settings: IclSettings) -> None:
         self.settings, self.prompter = settings, Prompter(settings)
@@ -68,6 +87,7 @@ class InContextTagger:
         prompts = [self.prompter.prompts(*pair) for pair in zip(sentences, demos, strict=True)]
         exchanges = ask(self._model, sentences, prompts, self.settings)
         outcome = Outcome([[] for _ in records], demos, [x for own in exchanges for x in own])
+        _check_exchanges(outcome.exchanges)
         for (index, shift, sentence), own in zip(parts, exchanges, strict=True):
             for span, share in self._spans(sentence, own, outcome.faults):
                 entity = sentence.entity(span, share)
@@ -113,7 +133,9 @@ class InContextTagger:
         reply, known = exchange.reply, []
         if reply.is_cut_off:
             faults["cut_off"].append(reply.text)
-        if (pairs := self._reader.pairs(reply.text)) is None:
+        if reply.failure:
+            faults["failed"].append(reply.failure)
+        if (pairs := None if reply.failure else self._reader.pairs(reply.text)) is None:
             faults["unparsed"].append(reply.text)
         for mention, name in pairs or ():
             if (label := self._reader.label(name)) is not None and label in labels:
@@ -142,4 +164,4 @@ class InContextTagger:
         from demoner.workers import use_threads
 
         use_threads(settings.threads)
-        return LocalModel(settings.llm, settings.concurrency)
+        return LocalModel(settings.llm, settings.concurrency, settings.device)

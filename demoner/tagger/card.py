@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from demoner.escaping import markdown_text
+
 _CARD = """\
 ---
 library_name: demoner
-pipeline_tag: token-classification
+inference: false
 ---
 
 # A named-entity tagger trained with demoner
@@ -14,9 +16,12 @@ pipeline_tag: token-classification
 {warning}
 
 - Types: {labels}
-- Started from: `{start}`
-- Recipe `{recipe}`, strategy `{strategy}`, template `{template}`
+- Started from: {start}
+- Recipe {recipe}, strategy {strategy}, template {template}
 {scores}{export}
+Load it with demoner, as below. transformers' `pipeline()` would read only the encoder, without the
+head, the CRF and the demonstrations, and would give random labels.
+
 ```python
 import demoner
 
@@ -54,9 +59,9 @@ def model_card(
     )
     return _CARD.format(
         warning=warning,
-        labels=", ".join(f"`{label}`" for label in labels),
-        start=settings["source"] or settings["encoder"],
+        labels=", ".join(map(markdown_text, labels)),
+        start=markdown_text(settings["source"] or settings["encoder"]),
         scores=scores,
         export=_EXPORT.format(export_precision) if export_precision else "",
-        **{name: settings[name] for name in ("recipe", "strategy", "template")},
+        **{name: markdown_text(settings[name]) for name in ("recipe", "strategy", "template")},
     )

@@ -10,6 +10,8 @@ from demoner.tagger.decoding import Transitions
 
 # Finite, since -inf gives NaN. A step this unlikely gets no gradient, so it stays forbidden.
 FORBIDDEN = -10_000.0
+_FEW_TAGS = 80
+_NEARLY_ZERO = 1e-30  # The logarithm of zero would have no gradient.
 
 
 class TagCRF(CRF):
@@ -57,6 +59,21 @@ class TagCRF(CRF):
         allowed = scores + FORBIDDEN * is_wrong * is_sure[..., None]
         both = self(torch.cat([allowed, rivals]), gold.repeat(2, 1), mask.repeat(2, 1), "none")
         return both[: len(tags)].sum() - both[len(tags) :].sum()
+
+    def _compute_normalizer(self, emissions: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """The log of the sum over all paths, from (words, batch, tags) and (words, batch).
+
+        pytorch-crf keeps a (batch, tags, tags) tensor for each word, which takes gigabytes with
+        hundreds of types. A matrix product gives the same sums and keeps only (batch, tags).
+        """
+        if self.num_tags <= _FEW_TAGS:
+            return super()._compute_normalizer(emissions, mask)
+        weights, sums = self.transitions.exp(), self.start_transitions + emissions[0]
+        for scores, is_word in zip(emissions[1:], mask[1:], strict=True):
+            peak = sums.detach().amax(1, keepdim=True)
+            arriving = ((sums - peak).exp() @ weights).clamp(min=_NEARLY_ZERO).log() + peak
+            sums = torch.where(is_word[:, None], arriving + scores, sums)
+        return (sums + self.end_transitions).logsumexp(1)
 
     def as_arrays(self) -> Transitions:
         parameters = self.start_transitions, self.transitions, self.end_transitions

@@ -15,8 +15,10 @@ from demoner.demonstrations.choices import STRATEGIES, strategy_and_template
 from demoner.demonstrations.retrieval import Retriever
 from demoner.demonstrations.strategies import strategy_by_input
 from demoner.demonstrations.templates import TEMPLATES
+from demoner.devices import describe_device
 from demoner.errors import DemonerError, first_line
 from demoner.hub import quiet_transformers
+from demoner.tagger.contents import check_contents
 from demoner.tagger.demos import Demos, DemosByInput, Renderer
 from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
@@ -37,6 +39,9 @@ class Model(Storable):
     tokenizer: Any
     settings: dict[str, Any]
     reports: dict[str, Any] = field(default_factory=dict)
+
+    def describe_device(self) -> str:
+        return f"{describe_device(self.predictor.network.encoder.device)} in fp32"
 
     @quiet_transformers()
     def write(self, folder: Path) -> None:
@@ -66,6 +71,7 @@ def read_head(path: Path) -> dict[str, torch.Tensor]:
 def load(path: Path, device: torch.device, strategy: Any = None, template: Any = None) -> Model:
     """`strategy` and `template` are the user's own functions, if the model was trained with any."""
     description = read_description(path)
+    check_contents(path, description)
     try:
         layout = Layout(**description["layout"])
         word_style = WordStyle(**description["word_style"])

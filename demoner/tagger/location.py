@@ -6,11 +6,12 @@ from typing import Any
 from uuid import uuid4
 
 from demoner.errors import DemonerError
-from demoner.storage import check_writable, read_versioned
+from demoner.storage import check_writable, clear_leftovers, read_versioned
+from demoner.tagger.contents import DESCRIPTION_FILE as DESCRIPTION_FILE
+from demoner.tagger.contents import users_files
 
 FORMAT_VERSION = 2
 EXPORT_VERSION = 1
-DESCRIPTION_FILE = "demoner.json"
 RUNS = Path("runs")
 
 
@@ -39,10 +40,6 @@ def _check_export(path: Path, export: Any) -> None:
         )
 
 
-def is_export(path: Path) -> bool:
-    return "export" in read_description(path)
-
-
 def fresh_destination() -> Path:
     return RUNS / f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{uuid4().hex[:4]}"
 
@@ -50,6 +47,7 @@ def fresh_destination() -> Path:
 def check_destination(path: Path, *, overwrite: bool) -> None:
     """Only a model folder is ever replaced, and only when asked."""
     try:
+        clear_leftovers(path.resolve())
         if path.exists() and not path.is_dir():
             raise DemonerError(f"cannot write a model folder at {path}: it is a file")
         if path.is_dir() and Path.cwd().is_relative_to(path.resolve()):
@@ -59,6 +57,7 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
                 raise DemonerError(f"{path} holds files but no model; choose another output folder")
             if not overwrite:
                 raise DemonerError(f"{path} already holds a model; --overwrite replaces it")
+            users_files(path)
         check_writable(path)
     except OSError as error:
         raise DemonerError(f"cannot write {path}: {error.strerror}") from None

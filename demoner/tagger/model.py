@@ -7,17 +7,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
-
 from demoner.demonstrations.record import VocabularyEntry
 from demoner.errors import DemonerError, first_line
 from demoner.storage import atomic_folder, read_json, write_json
 from demoner.tagger.card import model_card
+from demoner.tagger.contents import checksums, keep_users_files
 from demoner.tagger.demos import Demos, FixedDemos
 from demoner.tagger.location import DESCRIPTION_FILE, FORMAT_VERSION, check_destination
 from demoner.tagger.prediction import Predictor
 
-_REPORTS = ("metrics", "search", "folds")
+_REPORTS = ("metrics", "search", "folds", "history")
 
 
 class Storable(ABC):
@@ -31,6 +30,10 @@ class Storable(ABC):
     def write(self, folder: Path) -> None:
         """Fill an empty folder."""
 
+    @abstractmethod
+    def describe_device(self) -> str:
+        """Where it tags, and in which precision."""
+
 
 @contextmanager
 def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
@@ -39,8 +42,13 @@ def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
     try:
         with atomic_folder(path, replace=overwrite) as draft:
             yield draft
-    except (OSError, SafetensorError) as error:
-        raise DemonerError(f"cannot write {path}: {first_line(error)}") from None
+            if overwrite and path.exists():
+                keep_users_files(path, draft)
+    except DemonerError:
+        raise
+    except Exception as error:  # On a full disk, each library raises an error of its own kind.
+        kept = "; the model that was there is unchanged" if overwrite and path.exists() else ""
+        raise DemonerError(f"cannot write {path}: {first_line(error)}{kept}") from None
 
 
 def save(model: Storable, path: Path, *, overwrite: bool) -> None:
@@ -49,6 +57,7 @@ def save(model: Storable, path: Path, *, overwrite: bool) -> None:
 
 
 def write_description(model: Storable, folder: Path, export: dict[str, Any] | None = None) -> None:
+    """Call this last, since the description lists the folder's other files."""
     network = model.predictor.network
     description = {
         "format_version": FORMAT_VERSION,
@@ -59,12 +68,12 @@ def write_description(model: Storable, folder: Path, export: dict[str, Any] | No
         "demonstrations": _describe(model.predictor.demos),
         "settings": model.settings,
     }
-    write_json(folder / DESCRIPTION_FILE, description)
     for name, report in model.reports.items():
         write_json(folder / f"{name}.json", report)
     precision = export["precision"] if export else None
     card = model_card(network.labels, model.settings, model.reports["metrics"], precision)
     (folder / "README.md").write_text(card, "utf-8", "backslashreplace")
+    write_json(folder / DESCRIPTION_FILE, description | {"files": checksums(folder)})
 
 
 def read_reports(path: Path) -> dict[str, Any]:

@@ -2,18 +2,16 @@
 
 import inspect
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
 from demoner.errors import DemonerError
-from demoner.hub import load, quiet_transformers
+from demoner.hub import keep_layers, load, load_tokenizer, load_weights, quiet_transformers
 from demoner.linear import use_fastest_linear
 from demoner.reporting import notice
 from demoner.tagger.encoder import WordEncoder, packs_exactly
-from demoner.tagger.location import DESCRIPTION_FILE, is_export
 from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
 
@@ -28,10 +26,8 @@ def load_model(name: str, dropout: float | None = None, drop_layers: float = 0.0
         rates = [key for key, value in config.to_dict().items() if isinstance(value, float)]
         config.update({key: dropout for key in rates if "dropout" in key})
     if dropped := int(drop_layers * getattr(config, "num_hidden_layers", 0)):
-        config.num_hidden_layers -= dropped
-        if kinds := getattr(config, "layer_types", None):
-            config.layer_types = kinds[:-dropped]
-    model = load(transformers.AutoModel, name, config=config, dtype=torch.float32)
+        keep_layers(config, config.num_hidden_layers - dropped)
+    model = load_weights(transformers.AutoModel, name, config=config, dtype=torch.float32)
     if "add_pooling_layer" in inspect.signature(type(model)).parameters:
         model.pooler = None  # Only words are tagged.
     use_fastest_linear(model)
@@ -44,13 +40,8 @@ class Vocabulary:
     def __init__(
         self, name: str, *, one_way: bool, word_ends: bool = False, recase: bool = False
     ) -> None:
-        if Path(name, DESCRIPTION_FILE).is_file() and is_export(Path(name)):
-            raise DemonerError(
-                f"{name} is an exported model, which can tag but not be trained; "
-                "give the folder that it was exported from"
-            )
         config = load(transformers.AutoConfig, name)
-        self.tokenizer = tokenizer = load(transformers.AutoTokenizer, name)
+        self.tokenizer = tokenizer = load_tokenizer(name)
         start = _first_set(tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
         separator = _first_set(tokenizer.sep_token_id, tokenizer.eos_token_id)
         if start is None or separator is None or not hasattr(tokenizer, "backend_tokenizer"):

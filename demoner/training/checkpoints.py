@@ -2,13 +2,14 @@
 
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from demoner.errors import DemonerError
+from demoner.errors import DemonerError, first_line
 from demoner.reporting import notice
 from demoner.storage import atomic_file, read_json, write_json
 
@@ -38,6 +39,7 @@ class Checkpoints:
         self._folder = checkpoint_folder(output) if output else None
         self._saved_at = time.monotonic()
         self._save_seconds: float | None = None
+        self._has_warned = False
 
     def begin(self, identity: Mapping[str, Any], *, resume: bool) -> None:
         """`identity` holds all that decides the weights; a resumed run's must be the same."""
@@ -57,7 +59,8 @@ class Checkpoints:
         elif run_file.exists():
             notice("starting anew; --resume would have gone on from the stopped run's checkpoint")
         self.remove()
-        write_json(run_file, identity)
+        with self._despite_a_full_disk():
+            write_json(run_file, identity)
 
     def is_due(self, state_bytes: int) -> bool:
         cost = self._save_seconds or state_bytes / _BYTES_A_SECOND
@@ -67,7 +70,7 @@ class Checkpoints:
     def save(self, stage: str, state: Mapping[str, Any]) -> None:
         if self._folder is not None:
             started = time.monotonic()
-            with atomic_file(self._folder / f"{stage}.pt") as draft:
+            with self._despite_a_full_disk(), atomic_file(self._folder / f"{stage}.pt") as draft:
                 torch.save(state, draft)
             self._saved_at = time.monotonic()
             self._save_seconds = self._saved_at - started
@@ -85,9 +88,22 @@ class Checkpoints:
             return read_json(path)
         result = compute()
         if write:
-            write_json(path, result)
+            with self._despite_a_full_disk():
+                write_json(path, result)
             (self._folder / f"{stage}.pt").unlink(missing_ok=True)
         return result
+
+    @contextmanager
+    def _despite_a_full_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError) as error:  # torch.save raises RuntimeError.
+            if not self._has_warned:
+                notice(
+                    f"warning: cannot write a checkpoint in {self._folder} (is the disk full? "
+                    f"{first_line(error)}); training goes on, but the model will need room too"
+                )
+            self._has_warned = True
 
     def remove(self) -> None:
         if self._folder is not None:

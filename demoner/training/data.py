@@ -20,7 +20,7 @@ from demoner.demonstrations.mentions import top_mentions
 from demoner.demonstrations.support import check_shots
 from demoner.errors import DemonerError
 from demoner.reporting import notice, plural
-from demoner.settings import DATA_SETTINGS, ReadSettings, Settings
+from demoner.settings import DATA_SETTINGS, ReadSettings, RunSettings, Settings
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 
@@ -36,7 +36,8 @@ class Data:
 
     def identity(self, settings: Settings) -> dict[str, Any]:
         """All that decides the weights and the choices on the way to them."""
-        free = ("output", "overwrite", "resume", "threads", "test_limit", *DATA_SETTINGS)
+        free = {"output", "overwrite", "resume", "test_limit", "log_with"}
+        free |= {*RunSettings.model_fields, *DATA_SETTINGS}
         kept = {name: value for name, value in settings.stored().items() if name not in free}
         parts = {"training": self.train, "dev": self.dev, "demonstration": self.demos}
         parts["unlabeled"] = self.unlabeled

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
 
@@ -9,10 +10,13 @@ from demoner.corpus.sentence import Sentence
 from demoner.corpus.words import WordStyle
 from demoner.demonstrations.choices import strategy_and_template
 from demoner.demonstrations.label_words import label_words
+from demoner.errors import DemonerError
 from demoner.reporting import notice
 from demoner.settings import Settings
+from demoner.tagger.contents import check_contents
 from demoner.tagger.demos import Demos, Renderer, demo_ids
 from demoner.tagger.encoder import WordEncoder
+from demoner.tagger.location import DESCRIPTION_FILE, read_description
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model
@@ -21,6 +25,7 @@ from demoner.training.calibration import favour_outside
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.data import Data
 from demoner.training.examples import BatchAt, Example
+from demoner.training.history import History
 from demoner.training.loop import Trainer
 from demoner.training.prototypes import enough_for_prototypes, start_from_prototypes
 from demoner.training.schedule import Schedule
@@ -33,8 +38,16 @@ DemoAt = Callable[[int, int], DemoIds]
 
 
 def vocabulary_for(settings: Settings) -> Vocabulary:
+    name = settings.source or settings.encoder
+    if Path(name, DESCRIPTION_FILE).is_file():
+        if "export" in (description := read_description(Path(name))):
+            raise DemonerError(
+                f"{name} is an exported model, which can tag but not be trained; "
+                "give the folder that it was exported from"
+            )
+        check_contents(Path(name), description)
     return Vocabulary(
-        settings.source or settings.encoder,
+        name,
         one_way=settings.attention == "one-way",
         word_ends=settings.word_state == "ends",
         recase=settings.recase,
@@ -57,6 +70,7 @@ class Job:
     ) -> None:
         self.settings, self.data = settings, data
         self.workers, self.checkpoints = workers, checkpoints
+        self.history = History()
         if settings.source and "encoder" in settings.model_fields_set:
             notice(f"the encoder comes from {settings.source}, so {settings.encoder} is not used")
         self.vocabulary = vocabulary_for(settings)
@@ -68,10 +82,13 @@ class Job:
         self.render = renderer_for(settings, data.labels, self.vocabulary, encoder.layout)
         self.word_style = WordStyle.learn(data.train)
 
-    def alone(self) -> "Job":
-        """The same job on this process only, even inside a distributed launch."""
+    def aside(self, *, alone: bool = False) -> "Job":
+        """For trainings whose model is not kept, so that they stay out of the history.
+
+        With `alone` they run on this process only, even inside a distributed launch.
+        """
         job = copy.copy(self)
-        job.workers = Workers(together=False)
+        job.history, job.workers = History(), self.workers.alone() if alone else self.workers
         return job
 
     def trainer(
@@ -97,7 +114,9 @@ class Job:
         if settings.constrain_crf:
             network.crf.constrain()
         schedule = Schedule.of(len(sentences), settings)
-        return Trainer(network, schedule, settings, self.workers, self.checkpoints, stage)
+        return Trainer(
+            network, schedule, settings, self.workers, self.checkpoints, self.history, stage
+        )
 
     def batches(self, sentences: Sequence[Sentence], demo_at: DemoAt) -> BatchAt:
         schedule = Schedule.of(len(sentences), self.settings)
@@ -123,7 +142,7 @@ class Job:
     ) -> Predictor:
         """Train to the end of the schedule. `ids` is what `demos` gives each training sentence."""
         predictor = Predictor(trainer.network, demos, self.word_style)
-        watches_dev = dev and self.settings.keep == "best"
+        watches_dev = dev and (self.settings.keep == "best" or self.history.is_logged)
         trainer.run(
             self.batches(sentences, lambda _, index: ids[index]),
             dev_f1=(lambda: predictor.score(dev, self.workers)["f1"]) if watches_dev else None,

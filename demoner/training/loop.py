@@ -16,9 +16,12 @@ from demoner.tagger.packing import batches
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.examples import BatchAt, Example, summed_loss, word_states
 from demoner.training.factoring import factor_head, merge_head
+from demoner.training.history import History
 from demoner.training.optimiser import WeightMean, optimiser_for
 from demoner.training.schedule import Schedule
 from demoner.workers import Workers, attention_for_any_shape
+
+_REDUCED = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 class Trainer:
@@ -31,11 +34,12 @@ class Trainer:
         settings: Settings,
         workers: Workers,
         checkpoints: Checkpoints,
+        history: History,
         stage: str,
     ) -> None:
         self.network, self.schedule = network, schedule
         self._settings, self._workers = settings, workers
-        self._checkpoints, self._stage = checkpoints, stage
+        self._checkpoints, self._history, self._stage = checkpoints, history, stage
         self._step = 0
         self._best: dict[str, Any] | None = None
         self._mean = WeightMean()
@@ -49,7 +53,7 @@ class Trainer:
             factor_head(network)
         self._trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self._optimizer = optimiser_for(network, settings)
-        self._dtype = workers.autocast_dtype(settings.precision)
+        self._dtype = _REDUCED.get(workers.training_precision(settings.precision))
         self._scaler = torch.amp.GradScaler(
             workers.device.type, enabled=self._dtype == torch.float16
         )
@@ -63,18 +67,23 @@ class Trainer:
         until: int | None = None,
         dev_f1: Callable[[], float] | None = None,
     ) -> None:
-        """Train up to step `until`. With `dev_f1`, end on the weights of the best epoch."""
+        """Train up to step `until`. `dev_f1` is for the history, and for keeping the best epoch."""
         last = self.schedule.steps if until is None else until
         if self._step < last:
             with progress(self._stage, last, "step", self._step) as bar, self._noise():
                 while self._step < last and not self._is_out_of_patience():
-                    bar.set_postfix(loss=f"{self._train_step(batch_at):.2f}", refresh=False)
+                    loss = self._train_step(batch_at)
+                    rate = self._settings.learning_rate * self.schedule.rate_factor(self._step)
+                    self._history.add_step(self._stage, loss, rate)
+                    bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
                     bar.update()
                     if self.schedule.is_averaged(self._step):
                         self._mean.add(self._trained)
                     self._step += 1
                     if dev_f1 and self._is_time_for_dev():
-                        self._keep_if_best(dev_f1())
+                        self._history.add(dev_f1=(f1 := dev_f1()))
+                        if self._settings.keep == "best":
+                            self._keep_if_best(f1)
                     self._save_if_due()
         if dev_f1 and self._best:
             self._load_weights(self._best["weights"])
@@ -177,6 +186,7 @@ class Trainer:
         return {
             "step": self._step,
             "best": self._best,
+            "history": self._history.steps,
             "weights": {name: item.detach() for name, item in self._trained.items()},
             "mean": [self._mean.count, self._mean.weights],
             "optimizer": self._optimizer.state_dict(),
@@ -185,6 +195,7 @@ class Trainer:
 
     def _restore(self, state: dict[str, Any]) -> None:
         self._step, self._best = state["step"], state["best"]
+        self._history.steps = state.get("history", self._history.steps)
         self._load_weights(state["weights"])
         self._mean = WeightMean(*state["mean"])
         self._optimizer.load_state_dict(state["optimizer"])

@@ -94,7 +94,7 @@ class _Search:
 
     def exhaustive(self) -> None:
         """A training for each combination, spread over the processes."""
-        alone = self.job.alone()
+        alone = self.job.aside(alone=True)
 
         def measure(combination: Combination) -> float:
             demos = self.demos(combination)
@@ -154,4 +154,6 @@ def _held_out_search(job: Job, train: Sequence[Sentence], stage: str) -> _Search
     else:
         notice("no dev data, and no sentence can be held out: showing the most frequent mentions")
     rest = [sentence for index, sentence in enumerate(train) if index not in held]
-    return _Search(job, rest, [train[index] for index in sorted(held)], f"{stage} (held out)")
+    return _Search(
+        job.aside(), rest, [train[index] for index in sorted(held)], f"{stage} (held out)"
+    )

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from demoner.corpus.schemes import spans_from_tags
 from demoner.corpus.sentence import Sentence, Span
-from demoner.reporting import progress
+from demoner.reporting import notice, progress
 from demoner.tagger.decoding import decode
 from demoner.tagger.demos import demo_ids
 from demoner.tagger.network import Network
@@ -39,6 +40,8 @@ def self_train(
     )
     size = min(_SENTENCES_A_ROUND, len(text))
     known = list(map(Example, labelled, demo_ids(predictor.demos, labelled, network.subwords)))
+    watch = _DevWatch(job, predictor)
+    watch.after_round(0)
     for number in range(settings.rounds):
         sentences = [text[(number * size + place) % len(text)] for place in range(size)]
         title = f"{stage} on raw text, round {number + 1} of {settings.rounds}"
@@ -52,6 +55,44 @@ def self_train(
             )
         ]
         _train_round(job, network, guessed, known, title)
+        watch.after_round(number + 1)
+        if watch.is_out_of_patience(number + 1):
+            break
+    watch.restore_best()
+
+
+class _DevWatch:
+    """Scores each round on dev, for the history and for `keep: best`.
+
+    Round 0 is the tagger from before the raw text, so self-training cannot end below it.
+    """
+
+    def __init__(self, job: Job, predictor: Predictor[Network]) -> None:
+        self._job, self._predictor = job, predictor
+        self._keeps_best = job.settings.keep == "best"
+        self._f1, self._round = -1.0, 0
+        self._weights: dict[str, torch.Tensor] = {}
+
+    def after_round(self, number: int) -> None:
+        job = self._job
+        if not (job.data.dev and (self._keeps_best or job.history.is_logged)):
+            return
+        f1 = self._predictor.score(job.data.dev, job.workers)["f1"]
+        job.history.add(dev_f1=f1)
+        if self._keeps_best and f1 > self._f1:
+            weights = self._predictor.network.state_dict().items()
+            self._weights = {name: item.to("cpu", copy=True) for name, item in weights}
+            self._f1, self._round = f1, number
+
+    def is_out_of_patience(self, number: int) -> bool:
+        return bool(self._weights) and number - self._round >= self._job.settings.patience
+
+    def restore_best(self) -> None:
+        if self._weights:
+            self._predictor.network.load_state_dict(self._weights)
+            self._predictor.network.forget_demo()
+            kept = f"round {self._round}" if self._round else "the tagger from before the raw text"
+            notice(f"kept {kept}: dev F1 {100 * self._f1:.2f}")
 
 
 def _guess(network: Network, pairs: Sequence[tuple[Sentence, DemoIds]]) -> list[Guess]:
@@ -114,4 +155,6 @@ def _train_round(
             batch.append(replace(example, sentence=swap(example.sentence, generator)))
         return batch
 
-    Trainer(network, schedule, settings, job.workers, job.checkpoints, stage).run(batch_at)
+    Trainer(network, schedule, settings, job.workers, job.checkpoints, job.history, stage).run(
+        batch_at
+    )

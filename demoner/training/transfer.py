@@ -10,7 +10,7 @@ import transformers
 from demoner.corpus.labels import label_key
 from demoner.corpus.schemes import iobes_tags, split_tag
 from demoner.errors import DemonerError
-from demoner.hub import load
+from demoner.hub import load_weights
 from demoner.reporting import notice
 from demoner.tagger import folder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
@@ -42,7 +42,7 @@ class SourceHead:
 def _read(source: str) -> tuple[list[str], dict[str, torch.Tensor]]:
     if (Path(source) / DESCRIPTION_FILE).is_file():
         return iobes_tags(read_description(Path(source))["labels"]), folder.read_head(Path(source))
-    model, report = load(
+    model, report = load_weights(
         transformers.AutoModelForTokenClassification, source, output_loading_info=True
     )
     head = getattr(model, "classifier", None)

@@ -1,9 +1,14 @@
 import json
+import subprocess
 import sys
 
 import pytest
+import sentencepiece
+import transformers
 
-from tests.helpers import EXAMPLE, TINY
+import demoner
+from demoner.corpus.readers import read_labelled
+from tests.helpers import EXAMPLE, TINY, same_weights
 
 TRAIN = EXAMPLE / "train.conll"
 
@@ -76,3 +81,33 @@ def test_support_sets_train_from_a_source_model(cli, model, strategy, recipe):
     flags = ["--train", TRAIN, "--strategy", strategy, "--recipe", recipe]
     assert cli("train", *flags, "--source", model, "--epochs", 1, "--output", "new").code == 0
     assert cli("demos", "--model", "new").out == cli("demos", *flags, "--encoder", TINY).out != "\n"
+
+
+def test_repeated_data_adds_up_as_flags_in_yaml_and_in_python(cli, write, tmp_path):
+    first, second = write("Ada B-PER\nleft O\n", "a"), write("Bo B-per\nOslo B-GPE\n", "b")
+    config = write("train: [a, b]\nlabel_map: GPE=LOC", "config.yaml")
+    quick = ["--encoder", TINY, "--epochs", 1, "--device", "cpu"]
+    maps = ["--label-map", "GPE=LOC", "--label-map", "DATE=O"]
+    done = cli("train", *quick, "--train", first, "--train", second, *maps, "--output", "flags")
+    assert "2 sentences with 2 types" in done.err
+    assert cli("train", *quick, "--config", config, "--output", "yaml").code == 0
+    assert same_weights(tmp_path / "flags", tmp_path / "yaml")
+    assert demoner.train(train=["a", second], encoder=TINY, epochs=1).labels == ["PER", "GPE"]
+    assert cli("train", "--train", first, "--train", "absent").refused("absent: no such file")
+
+
+WITHOUT = "import sys; sys.modules['sentencepiece'] = None; import demoner.__main__"
+
+
+def test_a_sentencepiece_tokenizer_works_or_names_what_it_needs(cli, tmp_path):
+    encoder, texts = tmp_path / "deberta", [item.text for item in read_labelled(TRAIN)]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
+    config = transformers.DebertaV2Config(vocab_size=300, intermediate_size=16, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(encoder)
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_prefix=encoder / "spm", vocab_size=150, minloglevel=2
+    )
+    flags = ["train", "--encoder", "deberta", "--epochs", "1"]
+    assert cli(*flags).code == 0
+    done = subprocess.run([sys.executable, "-c", WITHOUT, *flags], capture_output=True, text=True)
+    assert done.returncode == 2 and "needs sentencepiece and protobuf" in done.stderr, done.stderr

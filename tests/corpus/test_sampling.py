@@ -1,9 +1,12 @@
+import random
+
 import pytest
 
-from demoner import DemonerError
+from demoner import DemonerError, Sentence
 from demoner.corpus.sampling import covering_sample, fixed_sample, hold_out, passes_paper_filter
+from demoner.corpus.schemes import tags_from_spans
 from demoner.corpus.sentence import labels_of
-from tests.helpers import sentence
+from tests.helpers import random_spans, sentence
 
 RARE = [sentence("[a b c|A] x [d|B]"), sentence("[a|A] x [d e|B]")]
 CORPUS = [sentence(f"[w{number}|A] x") for number in range(30)] + RARE
@@ -37,3 +40,17 @@ def test_the_papers_filter():
 
 def test_the_fixed_sample_never_changes():
     assert fixed_sample(range(100), 4) == [5, 49, 53, 97]
+
+
+def test_a_corpus_with_many_types_is_covered_or_refused_without_an_exact_search(monkeypatch):
+    monkeypatch.setattr("scipy.optimize.milp", lambda *_, **__: pytest.fail("this takes minutes"))
+    generator, labels = random.Random(0), [f"T{number}" for number in range(66)]
+    corpus = [
+        Sentence.from_words("abcdefghijkl", random_spans(generator, 12, labels))
+        for _ in range(3000)
+    ]
+    with pytest.raises(DemonerError, match=r"found no 25 sentences .* at least \d+") as refusal:
+        covering_sample(corpus, 25, 0)
+    drawn = covering_sample(corpus, size := int(str(refusal.value).split()[-1]), 0)
+    assert len(drawn) == size < 75
+    assert len({tag for item in drawn for tag in tags_from_spans(item.spans, 12)}) == 1 + 4 * 66

@@ -128,7 +128,7 @@ def test_the_page_has_its_plots_and_names_are_never_markup(store, report, tmp_pa
         (tmp_path / "out" / f"report.{suffix}").read_text() for suffix in ("html", "tex", "md")
     )
     assert all(title in page for title in ("training size", "by template", "against cost"))
-    assert "<script>" not in page and r"\<script>$a_b$\|&" in markdown
+    assert "<script>" not in page and r"\<script>\$a_b\$\|&" in markdown
     assert r"\textless{}script\textgreater{}\$a\_b\$\textbar{}\&" in latex
 
 

@@ -12,7 +12,7 @@ from tests.helpers import EXAMPLE, TINY
 from tests.mock_server import KEY, TEST
 from tests.processes import on_two_processes
 
-QUICK = {"encoder": TINY, "epochs": 1, "threads": 1, "test_limit": 20}
+QUICK = {"encoder": TINY, "epochs": 1, "threads": 1, "test_limit": 20, "device": "cpu"}
 
 
 @pytest.fixture

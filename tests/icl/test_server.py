@@ -145,3 +145,58 @@ def test_a_version_1_cache_entry_is_still_found(tmp_path):
     entry.write_text(json.dumps({"format_version": 1, "reply": reply}))
     model = CachedModel("m", lambda: pytest.fail("the model was called"), tmp_path)
     assert model.ask([Request(("hello",), 8)]) == [Reply(**reply)]
+
+
+def reply(content, finish_reason="stop", tokens=None, **more):
+    choice = {"message": {"content": content, **more}, "finish_reason": finish_reason}
+    return {"choices": [choice], "usage": {"prompt_tokens": tokens}}
+
+
+MUSING = 'The sentence is about weather. Could it be [["Rain", "PER"]]? Or perhaps'
+
+
+@pytest.mark.parametrize(
+    ("failed", "cause"),
+    [
+        (reply("[]", "content_filter"), "content_filter"),
+        (reply(None, refusal="I cannot."), "refused by the model"),
+        (reply(""), "an empty answer"),
+        (reply(None, "length", reasoning_content=MUSING), "cut off while reasoning"),
+        (reply(f"<think>{MUSING}", "length"), "cut off while reasoning"),
+        (reply(MUSING, "length"), "cut off while reasoning"),
+    ],
+)
+def test_a_failed_generation_is_counted_by_name_and_asked_again(icl, server, failed, cause):
+    server.answer = lambda body: failed
+    assert icl().refused("no request got an answer", cause)
+    server.answer = lambda body: failed if "Rain" in str(body) else right_answer(body)
+    outcome = icl()
+    assert json.loads(outcome.out).items() >= {"failed": 1, "precision": 1}.items()
+    assert cause in outcome.err
+    server.answer, server.bodies = right_answer, []
+    assert json.loads(icl().out)["failed"] == 0 and len(server.bodies) == 1
+
+
+@pytest.mark.parametrize("before", ["", "Sure! Here they are:\n", f"{MUSING}</think>"])
+def test_the_whole_items_of_a_cut_off_answer_still_count(icl, server, before):
+    server.answer = lambda body: reply(f'{before}[["Ada", "PER"], ["Os', "length")
+    assert json.loads(icl().out)["per_type"]["PER"]["recall"] == 1
+
+
+def test_a_reasoning_model_gets_the_parameters_that_it_takes(icl, server):
+    def answer(body):
+        for name in body.keys() & {"max_tokens", "temperature"}:
+            server.complaint = f"Unsupported parameter: '{name}' is not supported with this model."
+            return 400
+        return right_answer(body)
+
+    server.answer = answer
+    outcome = icl("--concurrency", 1)
+    assert json.loads(outcome.out)["f1"] == 1 and "takes no temperature" in outcome.err
+    assert len(server.bodies) == 5 and server.bodies[-1]["max_completion_tokens"] == 256
+
+
+@pytest.mark.parametrize(("tokens", "warns"), [(64, True), (300, False), (None, False)])
+def test_a_prompt_that_the_server_shortened_is_warned_of(icl, server, tokens, warns):
+    server.answer = lambda body: reply("[]", tokens=tokens)
+    assert ("may have shortened" in icl().err) == warns

@@ -85,3 +85,31 @@ def test_a_long_sentence_decodes_legally_and_as_pytorch_crf_does():
     assert tags == tags_from_spans(spans_from_tags(tags), len(tags))
     assert [best.tags] == crf.double().decode(scores[None].double(), torch.ones(1, 700).bool())
     assert 0 < best.lowest_probability() <= 1
+
+
+@pytest.mark.parametrize("constrained", [True, False])
+@pytest.mark.parametrize("unsure", [(), [{1}, set(), {0, 3}, {0, 1}, set()]])
+def test_the_sums_for_many_tags_are_pytorch_crfs(constrained, unsure, monkeypatch):
+    crf, emissions = made(constrained)
+    tags = [best.tags for best in decode([(-e).numpy() for e in emissions], crf.as_arrays())]
+    scores = (5 * torch.cat(emissions)).requires_grad_()
+
+    def loss_and_gradients():
+        loss = crf.loss(scores, tags, unsure, 3)
+        return loss, *torch.autograd.grad(loss, [scores, *crf.parameters()])
+
+    expected = loss_and_gradients()
+    monkeypatch.setattr("demoner.tagger.crf._FEW_TAGS", 0)
+    torch.testing.assert_close(loss_and_gradients(), expected, atol=2e-3, rtol=1e-4)
+
+
+def test_300_types_keep_little_for_the_backward_pass():
+    crf, kept = TagCRF(iobes_tags([f"T{number}" for number in range(300)])), {}
+
+    def keep(tensor):
+        kept[tensor.untyped_storage().data_ptr()] = tensor.untyped_storage().nbytes()
+        return tensor
+
+    with torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor):
+        loss = crf.loss(torch.randn(200, 1201, requires_grad=True), [[0] * 40] * 5)
+    assert loss.isfinite() and sum(kept.values()) < 30e6

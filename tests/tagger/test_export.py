@@ -187,3 +187,9 @@ def test_stored_exports_of_every_version_predict_as_their_model_did(name, tolera
         [[*entity[:3], pytest.approx(entity[3], abs=tolerance)] for entity in row]
         for row in expected.values()
     ]
+
+
+def test_the_working_folder_may_hold_another_exports_files(cli, write):
+    other = write("mine", "model.onnx.data")
+    assert cli("export", "--model", MODELS / "v1-fixed", "--output", "out").code == 0
+    assert other.read_text() == "mine"

@@ -16,15 +16,16 @@ TEXTS = ["Marie Curie left Warsaw for Paris.", "Nokia is in Finland."]
 def test_a_model_reloaded_offline_in_a_new_process_predicts_the_same(tmp_path):
     trained = demoner.train(encoder=TINY, epochs=3, learning_rate=1e-3, head_learning_rate=1e-2)
     trained.save_pretrained(tmp_path / "model")
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "no-cache")}
     printed = subprocess.run(
         [sys.executable, "-m", "demoner", "predict", "--model", tmp_path / "model", "-"],
         input="\n".join(TEXTS),
-        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "no-cache")},
+        env=os.environ | offline | {"CUDA_VISIBLE_DEVICES": ""},
         capture_output=True,
         text=True,
         check=True,
     )
-    assert printed.stderr == ""
+    assert printed.stderr in ("", "tagging on mps in fp32\n")
     expected = trained.predict(TEXTS)
     assert any(expected)
     for record, entities in zip(json_lines(printed.stdout), expected, strict=True):
@@ -76,9 +77,8 @@ def test_only_a_model_is_replaced_and_only_when_asked(tagger, tmp_path, write):
     [
         ("demoner.json", '{"format_version": 99}', "upgrade demoner"),
         ("demoner.json", '{"format_version": 1, "labels": []}', "damaged"),
-        ("head.safetensors", "junk", "cannot be read"),
-        ("model.safetensors", "junk", "cannot load"),
-        ("tokenizer.json", "{}", "cannot load|damaged"),
+        ("head.safetensors", "junk", "head.safetensors is not as it was saved"),
+        ("tokenizer.json", "{}", "tokenizer.json is not as it was saved"),
     ],
 )
 def test_a_damaged_or_newer_folder_is_refused(model, tmp_path, name, content, message):
@@ -88,7 +88,7 @@ def test_a_damaged_or_newer_folder_is_refused(model, tmp_path, name, content, me
         Tagger.from_pretrained(tmp_path / "copy")
 
 
-@pytest.mark.parametrize("name", ["v1-fixed", "v1-sbert", "v1-bertscore", "v1-random", "v2-fixed"])
+@pytest.mark.parametrize("name", sorted(path.name for path in FIXTURES.glob("models/v*")))
 def test_stored_folders_of_every_format_version_predict_as_they_did(name):
     expected = json.loads((FIXTURES / "models" / "expected.json").read_text())[name]
     found = Tagger.from_pretrained(FIXTURES / "models" / name).predict(list(expected))

@@ -43,10 +43,11 @@ def test_two_processes_train_score_and_search_as_one_does(tmp_path, model, cli):
         "epochs": 2,
         "batch_size": 4,
         "dropout": 0,
+        "device": "cpu",
     }
     search = plain | {"dev": DEV, "strategy": "search", "search": "exhaustive", "top_k": 3}
     search |= {"label_map": "ORG=O,MISC=O,LOC=O", "epochs": 1}
-    evaluate = ["evaluate", "--model", str(model), "--test", TRAIN, "--json"]
+    evaluate = ["evaluate", "--model", str(model), "--test", TRAIN, "--json", "--device", "cpu"]
     predict = ["predict", "--model", str(model), "--text", "Marie Curie left Warsaw."]
     first, second = on_two_processes(
         tmp_path,
@@ -107,6 +108,7 @@ def stopped_run(folder, settings, awaited, signal_number):
 )
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, caplog, extra, awaited, resumed):
     settings = {"train": TRAIN, "dev": DEV, "encoder": TINY, "epochs": 3, "threads": 1, **extra}
+    settings["device"] = "cpu"  # Only there do the same steps give the very same weights.
     output = tmp_path / "killed"
     code, _ = stopped_run(tmp_path, settings | {"output": output}, awaited, signal.SIGKILL)
     assert code == -signal.SIGKILL and not output.exists()
@@ -118,6 +120,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, caplog, extra, await
     assert resumed in caplog.text
     demoner.train(**settings, output=tmp_path / "unbroken")
     assert same_weights(output, tmp_path / "unbroken")
+    assert len({path.read_text() for path in tmp_path.glob("*/history.json")}) == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["killed", "unbroken"]
 
 
@@ -132,7 +135,8 @@ def test_the_headline_command_runs_on_every_core(tmp_path):
     launch = [sys.executable, "-m", "accelerate.commands.launch", ROOT / "train.py"]
     done = subprocess.run(
         launch + flags(strategy="search", template="context", encoder=TINY, epochs=2),
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+        env={name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+        | {"CUDA_VISIBLE_DEVICES": ""},
         cwd=tmp_path,
         capture_output=True,
         text=True,

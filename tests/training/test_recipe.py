@@ -35,7 +35,8 @@ def test_words_are_read_in_the_case_that_the_vocabulary_knows(encoder, given, re
     assert recased_ids(given.split(), subwords) == list(map(subwords.of_word, read.split()))
 
 
-def test_a_word_is_scored_from_its_first_and_last_subwords(tagger):
+def test_a_word_is_scored_from_its_first_and_last_subwords(model):
+    tagger = demoner.Tagger.from_pretrained(model, device="cpu")
     network, words = tagger._model.predictor.network, sentence("Ada antidisestablishment left")
     ids = network.word_ids(words)
     assert [len(word) > 2 for word in ids] == [False, True, False]
@@ -104,6 +105,8 @@ def test_outside_is_favoured_only_if_nearly_every_sentence_has_an_entity(
     biases = []
     for bias in (0, 0.3):
         output = tmp_path / str(bias)
-        demoner.train(**LEARNS | {"train": data}, epochs=4, outside_bias=bias, output=output)
+        demoner.train(
+            **LEARNS | {"train": data}, epochs=4, device="cpu", outside_bias=bias, output=output
+        )
         biases.append(load_file(output / "head.safetensors")["head.bias"])
     assert (biases[1] - biases[0]).tolist() == pytest.approx([shift] + [0] * 16, abs=0.01)

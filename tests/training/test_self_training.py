@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 import demoner
@@ -11,6 +13,7 @@ from tests.helpers import EXAMPLE, TINY, same_weights
 
 TRAIN, DEV, TEST = (EXAMPLE / f"{role}.conll" for role in ("train", "dev", "test"))
 QUICK = {"train": TRAIN, "encoder": TINY, "learning_rate": 1e-3, "epochs": 4, "rounds": 2}
+QUICK["device"] = "cpu"  # Only there do the same steps give the very same weights.
 
 
 def test_raw_text_changes_the_tagger_and_its_labels_are_never_read(tmp_path, write):
@@ -44,10 +47,49 @@ def test_a_long_file_is_sampled_throughout(write, monkeypatch, caplog):
     path = write("".join(f"This is line number {line}\n" for line in range(1000)))
     lines = [int(item.words[-1]) for item in read_unlabeled(path, ReadSettings())]
     assert len(set(lines)) == 50 and 350 < sum(lines) / 50 < 650
-    assert "50 of its 1,000 records" in caplog.text
+    assert "50 of its 1,000 sentences" in caplog.text
 
 
 def test_each_type_keeps_its_surest_mentions():
     easy = [([Span(0, 1, "EASY")], [chance, 0.99]) for chance in (0.99, 0.97, 0.98)]
     hard = [([Span(0, 2, "HARD")], [0.9, chance, chance]) for chance in (0.5, 0.6, 0.4)]
     assert least_certain(easy + hard) == [set(), {0}, set(), {2}, set(), {0, 1, 2}]
+
+
+@pytest.mark.parametrize(("rounds", "kept"), [([0.4, 0.3], 0), ([0.8, 0.6], 1), ([0.6, 0.8], 2)])
+def test_keep_best_chooses_among_the_rounds_too(monkeypatch, tmp_path, rounds, kept):
+    scores, heads = iter([0.5, 0.5, *rounds, 0.0]), []
+
+    def score(self, *_):
+        heads.append(self.network.head.weight.detach().clone())
+        return {"f1": next(scores), "sentences": 1}
+
+    monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
+    demoner.train(**QUICK | {"epochs": 1}, dev=TEST, unlabeled=DEV, keep="best")
+    *candidates, final = heads[1:]
+    assert [head.equal(final) for head in candidates] == [number == kept for number in range(3)]
+
+
+def test_memory_stays_flat_when_each_line_is_a_document(write, monkeypatch):
+    monkeypatch.setattr("demoner.corpus.unlabeled._MOST", 100)
+    monkeypatch.setattr("demoner.corpus.readers.sources._CHUNK_BYTES", 4096)
+
+    def peak(documents):
+        path = write(("Ada met the board in Oslo that day. " * 100 + "\n") * documents)
+        tracemalloc.start()
+        try:
+            assert len(read_unlabeled(path, ReadSettings())) == 100
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)
+    assert peak(40) - peak(4) < 500_000  # Whole documents would take 3 MB more.
+
+
+def test_a_list_holds_either_files_or_texts(write):
+    files = [str(write("One.\n", "my a.txt")), write("Two.\n", "b.txt")]
+    for given in (files, ["One.", "Two."]):
+        assert [item.text for item in read_unlabeled(given, ReadSettings())] == ["One.", "Two."]
+    with pytest.raises(DemonerError, match="absent.txt: no such file"):
+        read_unlabeled([*files, "absent.txt"], ReadSettings())

@@ -33,7 +33,7 @@ def test_the_tagger_learns(tagger):
 
 def test_the_same_seed_gives_the_same_weights(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        train(seed=seed, output=tmp_path / name)
+        train(seed=seed, device="cpu", output=tmp_path / name)
     assert same_weights(tmp_path / "a", tmp_path / "b")
     assert not same_weights(tmp_path / "a", tmp_path / "c")
 
@@ -81,7 +81,7 @@ def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, ca
     scores, heads = iter([0.2, 0.9, 0.1, 0.3, 0.0]), []
 
     def score(self, *_):
-        heads.append(self.network.head.weight.detach().clone())
+        heads.append(self.network.head.weight.detach().cpu().clone())
         return {"f1": next(scores), "sentences": 1}
 
     monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
@@ -93,7 +93,7 @@ def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, ca
 
 @pytest.mark.parametrize(("search", "count"), [("fast", 3), ("exhaustive", 4)])
 def test_the_search_reports_its_trials_and_keeps_the_best(search, count, tmp_path):
-    settings = {"top_k": 2, "epochs": 2, "learning_rate": 1e-3, **TWO_TYPES}
+    settings = {"top_k": 2, "epochs": 2, "learning_rate": 1e-3, "device": "cpu", **TWO_TYPES}
     tagger = train(dev=DEV, strategy="search", search=search, output=tmp_path / "m", **settings)
     trials = report(tmp_path / "m", "search")
     assert len({str(trial["mentions"]) for trial in trials}) == len(trials) == count
@@ -107,8 +107,9 @@ def test_the_search_reports_its_trials_and_keeps_the_best(search, count, tmp_pat
 
 
 def test_with_no_dev_data_the_search_holds_out_and_then_trains_on_all(tmp_path, caplog):
-    tagger = train(train=[sentence("[Ada|PER] left")] * 5, strategy="search", output=tmp_path / "a")
-    train(train=[sentence("[Ada|PER] left")] * 5, output=tmp_path / "b")
+    shared = {"train": [sentence("[Ada|PER] left")] * 5, "device": "cpu"}
+    tagger = train(**shared, strategy="search", output=tmp_path / "a")
+    train(**shared, strategy="popular", output=tmp_path / "b")
     assert "holds out 1 of the 5" in caplog.text
     assert tagger.metrics == {"dev": None, "test": None}
     assert same_weights(tmp_path / "a", tmp_path / "b")
@@ -170,11 +171,9 @@ def test_mixed_precision_keeps_the_weights_in_fp32(tmp_path):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("precision", ["auto", "fp16", "fp32"])
 def test_a_gpu_trains_a_tagger_that_predicts_alike_on_the_cpu(precision, tmp_path):
-    from demoner.tagger import folder
-
     rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2}
     tagger = train(epochs=15, precision=precision, output=tmp_path / "model", **rates)
     on_gpu = tagger.evaluate(TRAIN)["f1"]
-    on_cpu = folder.load(tmp_path / "model", torch.device("cpu")).predictor
+    on_cpu = Tagger.from_pretrained(tmp_path / "model", device="cpu")
     assert on_gpu > 0.9
-    assert on_cpu.score(read_labelled(TRAIN))["f1"] == pytest.approx(on_gpu, abs=0.02)
+    assert on_cpu.evaluate(TRAIN)["f1"] == pytest.approx(on_gpu, abs=0.02)

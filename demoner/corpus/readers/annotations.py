@@ -80,6 +80,8 @@ def gold_of_task(task: dict[str, Any], place: str, reading: Reading) -> dict[str
     if not reading.labelled:
         return record or {"data": {}}
     annotations = task.get("annotations") or task.get("completions") or []
+    if reading.role == "predictions":
+        annotations = task.get("predictions") or annotations
     if not isinstance(annotations, list) or not all(isinstance(a, Mapping) for a in annotations):
         raise reading.error(place, "'annotations' is not a list of Label Studio annotations")
     done = [item for item in annotations if not item.get("was_cancelled")]

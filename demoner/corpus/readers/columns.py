@@ -28,11 +28,12 @@ _SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
 
 
 class Row(NamedTuple):
-    """A row with no cells ends a sentence."""
+    """A row with no cells ends a sentence. One with a `fault` could not be split into cells."""
 
     line: int
     cells: list[str]
     may_be_comment: bool = False
+    fault: str = ""
 
     @property
     def place(self) -> str:
@@ -104,40 +105,40 @@ def looks_like_columns(text: str) -> bool:
     return False
 
 
-def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> list[Sentence]:
+def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterator[Sentence]:
     usual = usual_rows(rows)
     if not usual:
-        return []
+        return
     columns = find_columns([row.cells for row in usual], header, usual[0].place, reading)
     all_tags = [columns.tag_in(row.cells) for row in usual]
+    width, known_tags = len(usual[0].cells), set(all_tags)
     numbered = all(map(is_integer, all_tags))
     prefixed = uses_prefixes(reading.label_names or () if numbered else all_tags)
-    sentences = []
-    for group in _groups(_word_rows(rows, usual, columns, set(all_tags), reading), columns):
+
+    def read(group: list[Row]) -> Sentence:
+        for row in group:
+            _check_row(row, width, columns, known_tags, reading)
         words = [row.cells[columns.word] or " " for row in group]
         places = [row.place for row in group]
         reading.check_size(places[0], sum(map(len, words)))
+        if len(groups) == 1 and "." in words[:-1]:
+            reading.count("no blank row or sentence id divides it, so it is one sentence", times=0)
         if not reading.labelled:
-            sentences.append(Sentence.from_words(words, origin=reading.at(places[0])))
-            continue
+            return Sentence.from_words(words, origin=reading.at(places[0]))
         tags = [columns.tag_in(row.cells) for row in group]
         if numbered and all(map(is_integer, tags)):
             tags = name_integers(tags, places, reading)
-        sentences.append(tagged_sentence(words, tags, places, prefixed, reading))
         if columns.nested is not None:
             for span in spans_from_tags(tidy(row.cells[columns.nested]) for row in group):
                 reading.count("nested or repeated entities dropped", places[span.start])
-    if len(sentences) == 1 and "." in sentences[0].words[:-1]:
-        reading.count("no blank row or sentence id divides it, so it is one sentence", times=0)
-    return sentences
+        return tagged_sentence(words, tags, places, prefixed, reading)
+
+    groups = list(_groups(_word_rows(rows, width, columns, known_tags), columns))
+    yield from (reading.attempt(group[0].place, read, group) for group in groups)
 
 
-def _word_rows(
-    rows: Sequence[Row], usual: Sequence[Row], columns: Columns, tags: set[str], reading: Reading
-) -> Iterator[Row]:
-    """The words' rows and the breaks between sentences, each word's row checked."""
-    width = len(usual[0].cells)
-    needed = 1 + max(columns.word, columns.tag or 0, columns.nested or 0, columns.sentence or 0)
+def _word_rows(rows: Sequence[Row], width: int, columns: Columns, tags: set[str]) -> Iterator[Row]:
+    """The words' rows and the breaks between sentences."""
     for row in rows:
         cells = row.cells
         if row.may_be_comment:
@@ -145,27 +146,30 @@ def _word_rows(
             is_word = len(cells) == width and (tag in tags or is_tag(tag))
             if not is_word or columns.word_id is not None:
                 continue
-        if cells and columns.word_id is not None and _NOT_A_WORD.fullmatch(cells[0]):
-            continue
-        if cells and len(cells) < needed:
-            raise reading.error(
-                row.place,
-                f"{quoted(' '.join(cells))} has no tag or no word; others have {width} columns",
-            )
+        if not (cells and columns.word_id is not None and _NOT_A_WORD.fullmatch(cells[0])):
+            yield row
+
+
+def _check_row(row: Row, width: int, columns: Columns, tags: set[str], reading: Reading) -> None:
+    cells = row.cells
+    if row.fault:
+        raise reading.error(row.place, row.fault)
+    if len(cells) <= max(
+        columns.word, columns.tag or 0, columns.nested or 0, columns.sentence or 0
+    ):
+        cause = f"{quoted(' '.join(cells))} has no tag or no word; others have {width} columns"
+        raise reading.error(row.place, cause)
+    if len(cells) > width:
         # A further cell shifts the others, unless it is a note after a tag that stands right.
-        if len(cells) > width and not (
-            columns.tag_in(cells) in tags and not any(map(is_tag, cells[width:]))
-        ):
+        if columns.tag_in(cells) not in tags or any(map(is_tag, cells[width:])):
             raise reading.error(
                 row.place,
                 f"{quoted(' '.join(cells))} has {len(cells)} columns where other lines have "
                 f"{width}; if a word holds a space, separate the columns by tabs",
             )
-        if len(cells) > width:
-            reading.count("rows whose further cells were left out", row.place)
-        if cells and not cells[columns.word]:
-            reading.count("empty words read as a space", row.place)
-        yield row
+        reading.count("rows whose further cells were left out", row.place)
+    if not cells[columns.word]:
+        reading.count("empty words read as a space", row.place)
 
 
 def _groups(rows: Iterator[Row], columns: Columns) -> Iterator[list[Row]]:
@@ -173,15 +177,14 @@ def _groups(rows: Iterator[Row], columns: Columns) -> Iterator[list[Row]]:
     listed = list(rows)
     filled = [index for index, row in enumerate(listed) if row.cells]
     has_blanks = bool(filled) and len(filled) <= filled[-1] - filled[0]
-    column = columns.sentence
-    ids = set() if column is None else {listed[index].cells[column].strip() for index in filled}
+    ids = {columns.sentence_in(listed[index].cells) for index in filled}
     group: list[Row] = []
     current = None
     for row in listed:
         is_new = False
         if not row.cells:
             is_new = not columns.ids_are_sentences or len(ids) < 2
-        elif column is not None and (name := row.cells[column].strip()):
+        elif name := columns.sentence_in(row.cells):
             is_new, current = name != current, name
         elif columns.word_id is not None and group and not has_blanks:
             numbers = row.cells[0].strip(), group[-1].cells[0].strip()

@@ -1,9 +1,12 @@
 """What one reading of one source knows, and what it has to report."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
 from demoner.reporting import notice
 from demoner.settings import ReadSettings
@@ -11,6 +14,18 @@ from demoner.settings import ReadSettings
 MAX_RECORD_CHARACTERS = 10_000_000
 MAX_NESTING = 100
 MAX_TYPES = 300
+
+
+# Stands in the text for bytes that could not be decoded, until their record is refused.
+UNDECODED = "\udead\udead"
+
+
+class RecordError(DemonerError):
+    line: int | None = None
+
+
+class BadRecord(Sentence):
+    """Keeps the place of a record that was skipped. `extra` has its `error` and its `line`."""
 
 
 @dataclass
@@ -21,6 +36,9 @@ class Reading:
     settings: ReadSettings
     labelled: bool = True
     label_names: Sequence[str] | None = None
+    role: str | None = None
+    skip_bad: bool = False
+    undecoded_cause: str = ""
     # The places of entities that open with I- or E-, and the count of those that do not.
     loose_openings: list[str] = field(default_factory=list)
     proper_openings: int = 0
@@ -30,8 +48,31 @@ class Reading:
     def at(self, place: str) -> str:
         return f"{self.name}, {place}" if place else self.name
 
-    def error(self, place: str, cause: str) -> DemonerError:
-        return DemonerError(f"{self.at(place)}: {cause}")
+    def error(self, place: str, cause: str) -> RecordError:
+        error = RecordError(f"{self.at(place)}: {cause}")
+        if number := re.match(r"(?:lines?|record) (\d+)", place):
+            error.line = int(number[1])
+        return error
+
+    def skipped(self, error: RecordError) -> BadRecord:
+        if not self.skip_bad:
+            raise error
+        self.count("bad records skipped", f"line {error.line}" if error.line else "")
+        return BadRecord("", (), extra={"error": str(error), "line": error.line})
+
+    def attempt(self, place: str, read: Callable[..., Any], *arguments: Any) -> Any:
+        """What `read` makes of one record, or a `BadRecord` if bad ones are to be skipped."""
+        try:
+            found = read(*arguments)
+            if (
+                self.undecoded_cause
+                and found
+                and ascii(UNDECODED)[1:-1] in ascii([found.text, found.extra])
+            ):
+                raise self.error(place, self.undecoded_cause)
+            return found
+        except RecordError as error:
+            return self.skipped(error)
 
     def count(self, what: str, place: str = "", times: int = 1) -> None:
         self._counts[what] += times

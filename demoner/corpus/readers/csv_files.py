@@ -84,13 +84,20 @@ def _rows(text: str, delimiter: str, reading: Reading) -> Iterator[Row]:
         skipinitialspace=top.count(f"{delimiter} ") == top.count(delimiter) > 0,
         strict=True,
     )
-    line = 1
-    try:
-        for cells in reader:
+    while True:
+        line = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            cause = f"not valid CSV ({error}); check its quotes"
+            if reading.labelled:
+                raise reading.error(f"line {line}", cause) from None
+            lost = f"; it runs to line {reader.line_num}" * (reader.line_num > line)
+            yield Row(line, ["?"], fault=cause + lost)
+        else:
             yield Row(line, cells if any(cell.strip(" \t") for cell in cells) else [])
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise reading.error(f"line {line}", f"not valid CSV ({error}); check its quotes") from None
 
 
 def _parsed(cell: str, place: str, reading: Reading) -> Any:
@@ -127,13 +134,17 @@ def _holds_sentences(rows: Sequence[Row], header: Sequence[str], reading: Readin
 
 def _records(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterator[Sentence]:
     texts = fields.matching(header, fields.TEXT)
-    tag_names = fields.matching(header, fields.TAGS)
+    tag_names = fields.matching(header, fields.PREDICTED) * (reading.role == "predictions")
+    tag_names += fields.matching(header, fields.TAGS)
     tag_names += [str(name) for name in (reading.settings.columns or [])[1:2] if name in header]
     list_counts = Counter(
         n for r in rows for n, c in zip(header, r.cells, strict=False) if _is_list(c)
     )
     lists = {name for name in header if list_counts[name] > (len(rows) / 2 if name in texts else 0)}
-    for row in rows:
+
+    def read(row: Row) -> Sentence | None:
+        if row.fault:
+            raise reading.error(row.place, row.fault)
         if any(cell.strip() for cell in row.cells[len(header) :]):
             cause = f"{len(row.cells)} cells under {len(header)} column names; check its quotes"
             raise reading.error(row.place, cause)
@@ -147,11 +158,12 @@ def _records(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterat
             record[spelled[0]] = re.split(r"[\s,]+", record[spelled[0]].strip())
             record[words[0]] = record[words[0]].split()
         record.pop("", None)
-        if sentence := read_record(record, row.place, reading):
-            yield sentence
+        return read_record(record, row.place, reading)
+
+    return filter(None, (reading.attempt(row.place, read, row) for row in rows))
 
 
-def read_csv(text: str, delimiter: str, reading: Reading) -> list[Sentence]:
+def read_csv(text: str, delimiter: str, reading: Reading) -> Iterator[Sentence]:
     rows = list(_rows(text, delimiter, reading))
     filled = [row for row in rows if row.cells]
     first = next((row for row in filled[:_TITLE_ROWS] if _is_header(row.cells, reading)), None)
@@ -166,6 +178,6 @@ def read_csv(text: str, delimiter: str, reading: Reading) -> list[Sentence]:
         rows = [row for row in rows if row.line > first.line and row not in repeats]
         filled = [row for row in rows if row.cells]
     if header and _holds_sentences(filled, header, reading):
-        return list(_records(filled, header, reading))
-    trimmed = [Row(row.line, [cell.strip(" ") for cell in row.cells]) for row in rows]
+        return _records(filled, header, reading)
+    trimmed = [row._replace(cells=[cell.strip(" ") for cell in row.cells]) for row in rows]
     return read_word_rows(trimmed, header, reading)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from demoner.corpus.readers.context import Reading
+from demoner.corpus.readers.context import UNDECODED, Reading
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -25,6 +25,8 @@ _NOT_TEXT = {
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _HIGH_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]{2,}(?![A-Za-z\x80-\xff])")
+
+codecs.register_error("demoner", lambda error: (UNDECODED, getattr(error, "end", 0)))
 
 
 def _encoding_of(head: bytes, reading: Reading) -> str:
@@ -70,17 +72,21 @@ def decode(chunks: Iterable[bytes], reading: Reading) -> Iterator[str]:
     chunks = iter(chunks)
     head = next(chunks, b"")
     encoding = _encoding_of(head, reading)
-    decoder, line, is_first = codecs.getincrementaldecoder(encoding)(), 1, True
+    cause = (
+        f"not valid {encoding.upper()}; name the file's encoding with --encoding "
+        "(gb18030, cp1251, ...)"
+    )
+    decoder, line, is_first = codecs.getincrementaldecoder(encoding)("demoner"), 1, True
     for chunk in chain([head], chunks, [b""]):
         try:
             text = decoder.decode(chunk, final=not chunk)
-        except UnicodeError as error:
-            line += chunk[: getattr(error, "start", 0)].decode(encoding, "ignore").count("\n")
-            raise reading.error(
-                f"line {line}",
-                f"not valid {encoding.upper()}; name the file's encoding with --encoding "
-                "(gb18030, cp1251, ...)",
-            ) from None
+        except UnicodeError:
+            raise reading.error(f"line {line}", cause) from None
+        if UNDECODED in text and reading.labelled:
+            line += text.count("\n", 0, text.index(UNDECODED))
+            raise reading.error(f"line {line}", cause)
+        if UNDECODED in text:
+            reading.undecoded_cause = cause  # The records before this one are still given.
         line += text.count("\n")
         yield text.removeprefix("\ufeff") if is_first else text
         is_first = is_first and not text

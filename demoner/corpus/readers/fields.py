@@ -10,6 +10,11 @@ TAGS = (
     *("labels", "label", "word_labels", "bio_tags", "iob_tags", "bio", "iob", "iob2", "entity"),
 )
 SPANS = ("entities", "spans", "ents", "label", "labels", "ner", "annotations")
+PREDICTED = tuple(
+    f"{name}{kind}"
+    for name in ("predicted", "prediction", "predictions", "pred", "preds", "y_pred")
+    for kind in ("", "_tags", "_tag", "_labels", "_label", "_ner_tags", "_entities", "_spans")
+)
 SENTENCE_ID = (
     *("sentence_id", "sent_id", "sentence_idx", "sentence_no", "sentence_number", "sentence_num"),
     *("sentenceid", "sentence", "sent", "sid"),

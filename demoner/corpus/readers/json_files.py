@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from demoner.corpus.readers import fields
-from demoner.corpus.readers.context import MAX_NESTING, Reading
+from demoner.corpus.readers.context import MAX_NESTING, Reading, RecordError
 from demoner.corpus.readers.records import is_pair
 
 # Between records: spaces, commas, comment lines and Markdown's code fences.
 _GAP = re.compile(r"(?:[\s\ufeff\x1a,]+|(?:```|//|#).*)*")
 _OPENS_JSON = re.compile(r"""\s*(?:\[\s*)*(?:\{\s*["'}]|\[\s*(?:\[\s*"|\]\s*$)|\["[^\n]*[,\]])""")
 _OPENS_LIST_OF_RECORDS = re.compile(r'\[\s*(?:\{|\]|\[\s*(?:\[|"(?:[^"\\]|\\.)*"\s*,\s*[\[{]))')
+_NEXT_RECORD = re.compile(r"\n[^\s\]}]")
 _WRAPPERS = ("data", "annotations", "examples", "records", "rows", "sentences", "items")
 
 
@@ -77,10 +78,17 @@ def json_records(text: str, reading: Reading, line: int = 1) -> Iterator[tuple[s
         if text[start] == "]" if in_list else _OPENS_LIST_OF_RECORDS.match(text, start):
             at, in_list = start + 1, not in_list
             continue
-        value, at = _decode(text, start, line, reading)
-        if (inner := _unwrapped(value)) is not None:
-            yield from ((f"record {number}", item) for number, item in enumerate(inner, 1))
-        else:
-            reading.check_size(f"line {line}", at - start)
+        try:
+            value, at = _decode(text, start, line, reading)
+            if (inner := _unwrapped(value)) is None:
+                reading.check_size(f"line {line}", at - start)
+        except RecordError as error:
+            if in_list:
+                raise  # Within a list there is no telling where the next record starts.
+            value, inner = reading.skipped(error), None
+            at = found.start() if (found := _NEXT_RECORD.search(text, start)) else len(text)
+        if inner is None:
             yield f"line {line}", value
+        else:
+            yield from ((f"record {number}", item) for number, item in enumerate(inner, 1))
         line += text.count("\n", start, at)

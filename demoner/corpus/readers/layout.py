@@ -34,6 +34,10 @@ class Columns:
             return match[1] if (match := _KEYED_TAG.search(cell)) else OUTSIDE
         return cell
 
+    def sentence_in(self, cells: Cells) -> str:
+        is_there = self.sentence is not None and self.sentence < len(cells)
+        return cells[self.sentence or 0].strip() if is_there else ""
+
 
 def _counts(rows: Sequence[Cells], column: int) -> Counter[str]:
     return Counter(row[column].strip() for row in rows if column < len(row))
@@ -105,6 +109,8 @@ def find_columns(rows: Sequence[Cells], header: Cells, place: str, reading: Read
     if word is None:
         word = by_header([name for name in fields.WORDS if name != "sentence"])
     if tag is None:
+        tag = by_header(fields.PREDICTED, word) if reading.role == "predictions" else None
+    if tag is None:
         tag = by_header(fields.TAGS, word)
     if tag is None:
         tag, nested = _choose_tags(rows, word, word_id, place, reading)
@@ -125,6 +131,14 @@ def find_columns(rows: Sequence[Cells], header: Cells, place: str, reading: Read
     return Columns(word, tag, sentence, word_id, keyed, nested, is_named)
 
 
+def _is_nested(rows: Sequence[Cells], found: list[int], word_id: int | None) -> bool:
+    """GermEval's second tags seldom repeat its first, as predictions repeat the gold ones."""
+    if word_id is None or found != [2, 3]:
+        return False
+    inner = [row for row in rows if tidy(row[3]) != OUTSIDE]
+    return 2 * sum(row[2] == row[3] for row in inner) <= len(inner)
+
+
 def _choose_tags(
     rows: Sequence[Cells], word: int | None, word_id: int | None, place: str, reading: Reading
 ) -> tuple[int | None, int | None]:
@@ -133,6 +147,12 @@ def _choose_tags(
     if width > 1 and _has_keyed_tags(rows, width - 1):
         return width - 1, None
     found = [column for column in tag_columns(rows, width) if column != word and width > 1]
+    if reading.role == "predictions" and len(found) > 1 and not _is_nested(rows, found, word_id):
+        last = found[-1]
+        reading.count(
+            f"several columns hold tags; read the last ({last + 1}) as predicted", times=0
+        )
+        return last, None
     with_entities = {
         tuple(row[column] for row in rows): column
         for column in reversed(found)

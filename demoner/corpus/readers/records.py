@@ -86,6 +86,10 @@ class _Record:
     def _candidates(self, known: Sequence[str], position: int) -> list[str]:
         if position < len(self.named):
             return [name for name in self.record if name == self.named[position]]
+        if position == 1 and self.reading.role == "predictions":
+            return fields.matching(self.record, fields.PREDICTED) or fields.matching(
+                self.record, known
+            )
         return fields.matching(self.record, known)
 
     def _fail(self, lacking: str) -> Exception:

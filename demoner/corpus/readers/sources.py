@@ -19,30 +19,33 @@ from demoner.corpus.readers.json_files import json_records, looks_like_json
 from demoner.corpus.readers.offsets import marked_sentence
 from demoner.corpus.readers.records import read_record
 from demoner.corpus.sentence import Sentence
+from demoner.reporting import notice, plural
 
 _CHUNK_BYTES = 1 << 16
+_MOST_NAMED = 10
 
-Batches = Iterator[list[Sentence]]
+# A batch is read as it is consumed, so the records before a bad one are not lost with it.
+Batches = Iterator[Iterable[Sentence]]
 
 
-def in_memory(records: Iterable[Any], reading: Reading) -> list[Sentence]:
+def in_memory(records: Iterable[Any], reading: Reading) -> Iterator[Sentence]:
     if hasattr(features := getattr(records, "features", None), "to_dict"):
         arrow.take_label_names(features.to_dict(), reading)  # type: ignore[union-attr]
     return _sentences(((f"record {n}", item) for n, item in enumerate(records, 1)), reading)
 
 
-def _sentences(records: Iterable[tuple[str, Any]], reading: Reading) -> list[Sentence]:
-    found = (read_record(value, place, reading) for place, value in records)
-    return [sentence for sentence in found if sentence is not None]
+def _sentences(records: Iterable[tuple[str, Any]], reading: Reading) -> Iterator[Sentence]:
+    found = (reading.attempt(place, read_record, value, place, reading) for place, value in records)
+    return filter(None, found)
 
 
-def read_path(name: str, role: str | None, reading: Reading) -> Batches:
+def read_path(name: str, reading: Reading) -> Batches:
     """Plain text and JSON Lines come a little at a time if only their text is wanted."""
     path, wanted = Path(name), reading.settings.format
     if path.is_dir():
-        yield from _folder(path, role, reading)
+        yield from _folder(path, reading)
     elif not path.exists() and (wanted == "dataset" or arrow.is_hub_name(name)):
-        yield in_memory(arrow.hub_dataset(name, role, reading), reading)
+        yield in_memory(arrow.hub_dataset(name, reading.role, reading), reading)
     elif wanted == "brat" or (not wanted and path.is_file() and _is_brat(path, reading)):
         yield [read_brat(path, reading)]
     else:
@@ -58,28 +61,37 @@ def _is_brat(path: Path, reading: Reading) -> bool:
     return path.suffix == ".ann" or has_spans
 
 
-def _folder(path: Path, role: str | None, reading: Reading) -> Batches:
+def _folder(path: Path, reading: Reading) -> Batches:
     if arrow.is_dataset_folder(path):
-        yield in_memory(arrow.folder_rows(path, role, reading), reading)
+        yield in_memory(arrow.folder_rows(path, reading.role, reading), reading)
         return
-    files = sorted(file for file in path.rglob("*.txt") if not file.name.startswith("."))
-    if reading.labelled:
-        unlabelled = [file for file in files if not file.with_suffix(".ann").is_file()]
-        files = sorted(file for file in path.rglob("*.ann") if not file.name.startswith("."))
-        for file in unlabelled:
-            reading.count("texts with no .ann file left out", file.name)
-    if not files:
-        wanted = "brat's .ann files" if reading.labelled else ".txt files"
-        raise reading.error("", f"this is a folder, with neither {wanted} nor a saved data set")
-    for file in files:
-        name = file.relative_to(path).as_posix()
-        if reading.labelled:
-            document = read_brat(file, reading)
-        else:
-            own = Reading(str(file), reading.settings)
-            document = marked_sentence("".join(decode([file.read_bytes()], own)), [], "", own)
-            own.report()
-        yield [replace(document, extra={"file": name})]
+    files = sorted(file for file in path.rglob("*") if not file.is_dir())
+    suffix = ".ann" if reading.labelled else ".txt"
+    wanted = [f for f in files if f.suffix.lower() == suffix and not f.name.startswith(".")]
+    if not wanted:
+        kind = "brat's .ann files" if reading.labelled else ".txt files"
+        raise reading.error("", f"this is a folder, with neither {kind} nor a saved data set")
+    read = {*wanted, *(file.with_suffix(".txt") for file in wanted)}
+    if others := [file.relative_to(path).as_posix() for file in files if file not in read]:
+        kind = "brat's .ann files and their texts" if reading.labelled else ".txt files"
+        names = ", ".join(others[:_MOST_NAMED]) + ", ..." * (len(others) > _MOST_NAMED)
+        notice(f"{path}: only {kind} are read; skipped {plural(len(others), 'file')}: {names}")
+    for file in wanted:
+        document = reading.attempt("", read_brat if reading.labelled else _text_file, file, reading)
+        yield [
+            replace(document, extra={**document.extra, "file": file.relative_to(path).as_posix()})
+        ]
+
+
+def _text_file(file: Path, folder: Reading) -> Sentence:
+    reading = Reading(str(file), folder.settings)
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise reading.error("", str(error.strerror).lower()) from None
+    document = marked_sentence("".join(decode([content], reading)), [], "", reading)
+    reading.report()
+    return document
 
 
 def _file(chunks: Iterator[bytes], path: Path, reading: Reading) -> Batches:
@@ -127,7 +139,8 @@ def _whole_lines(pieces: Iterator[str], reading: Reading) -> Iterator[str]:
             line += piece.count("\n")
         waiting.append(rest)
         size += len(rest)
-        if not waiting[0].startswith("["):  # One line may hold a whole JSON list of records.
+        # One line may hold a whole JSON list of records, and one to be skipped must be read past.
+        if not (waiting[0].startswith("[") or reading.skip_bad):
             reading.check_size(f"line {line}", size)
     if size:
         yield "".join(waiting)
@@ -156,12 +169,14 @@ def _is_one_record(line: str) -> bool:
         return False
 
 
-def _json(text: str, line: int, reading: Reading) -> list[Sentence]:
+def _json(text: str, line: int, reading: Reading) -> Iterator[Sentence]:
     return _sentences(json_records(text, reading, line), reading)
 
 
-def _text_lines(text: str, first: int, reading: Reading) -> list[Sentence]:
+def _text_lines(text: str, first: int, reading: Reading) -> Iterator[Sentence]:
     lines = split_lines(text)
     if not lines[-1]:
         lines.pop()
-    return [marked_sentence(line, [], f"line {n}", reading) for n, line in enumerate(lines, first)]
+    for number, line in enumerate(lines, first):
+        place = f"line {number}"
+        yield reading.attempt(place, marked_sentence, line, [], place, reading)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import external_data_helper, helper, numpy_helper
 
 # A name in the graph, or a constant.
 Operand = str | np.ndarray | np.generic | int | list[int]
@@ -53,7 +53,11 @@ class Builder:
             graph, opset_imports=operator_sets, ir_version=9, producer_name="demoner"
         )
         model.graph.initializer.extend(self._constants)
-        onnx.save(model, path, save_as_external_data=True, location=data_file, size_threshold=256)
+        # onnx.save's own option for this refuses a name that exists in the working folder.
+        for constant in model.graph.initializer:
+            if constant.ByteSize() >= 256:
+                external_data_helper.set_external_data(constant, data_file)
+        onnx.save(model, path)
 
     def _name(self, operand: Operand) -> str:
         if isinstance(operand, str):

@@ -10,6 +10,7 @@ import torch
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
+from demoner.reporting import notice
 from demoner.tagger import folder as trained
 from demoner.tagger.demos import demo_ids
 from demoner.tagger.export import folder as exported
@@ -19,14 +20,18 @@ from demoner.tagger.export.graph import write_graph
 from demoner.tagger.location import DESCRIPTION_FILE, EXPORT_VERSION
 from demoner.tagger.model import new_folder, write_description
 from demoner.tagger.prediction import Predictor
+from demoner.workers import Workers
 
 _PROBE = Path(__file__).parents[2] / "example" / "dev.conll"
 # Rounding stays well below these, and a graph that computes something else does not.
 _LARGEST_ERROR = {"fp32": 0.001, "int8": 0.25}
 
 
-def export(source: Path, output: Path, *, int8: bool, overwrite: bool) -> float:
+def export(
+    source: Path, output: Path, device: str = "auto", *, int8: bool, overwrite: bool
+) -> float:
     """Gives the error of the export's tag scores, relative to the size of the model's own."""
+    workers = Workers(device).alone()
     model = trained.load(source, torch.device("cpu"))
     network, sentences = model.predictor.network, _probe_sentences()
     demo = demo_ids(model.predictor.demos, sentences, network.subwords)[0]
@@ -38,6 +43,8 @@ def export(source: Path, output: Path, *, int8: bool, overwrite: bool) -> float:
         about = {"version": EXPORT_VERSION, "precision": precision, "special_ids": special_ids}
         write_description(model, draft, about)
         shutil.copymode(draft / DESCRIPTION_FILE, draft / DATA_FILE)  # onnx makes it private.
+        network.to(workers.device).forget_demo()
+        notice(f"checking the export against the model on {model.describe_device()}")
         expected = _scores(model.predictor, sentences)
         found = _scores(exported.load(draft, torch.get_num_threads()).predictor, sentences)
         error = float(np.linalg.norm(found - expected) / np.linalg.norm(expected))

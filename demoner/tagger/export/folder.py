@@ -7,6 +7,8 @@ from typing import Any
 
 from demoner.corpus.words import WordStyle
 from demoner.errors import DemonerError, first_line
+from demoner.reporting import plural
+from demoner.tagger.contents import check_contents
 from demoner.tagger.export.files import DATA_FILE, GRAPH_FILE, TOKENIZER_FILE
 from demoner.tagger.export.runtime import OnnxNetwork
 from demoner.tagger.location import read_description
@@ -24,6 +26,10 @@ class ExportedModel(Storable):
     export: dict[str, Any]
     # Mapped, so that they can be saved even after their folder has been replaced.
     files: dict[str, mmap.mmap]
+    threads: int
+
+    def describe_device(self) -> str:
+        return f"{plural(self.threads, 'CPU thread')} in {self.export['precision']}"
 
     def write(self, folder: Path) -> None:
         for name, content in self.files.items():
@@ -32,7 +38,9 @@ class ExportedModel(Storable):
 
 
 def load(path: Path, threads: int) -> ExportedModel:
-    description, reports = read_description(path), read_reports(path)
+    description = read_description(path)
+    check_contents(path, description)
+    reports = read_reports(path)
     try:
         files = {name: _mapped(path / name) for name in (GRAPH_FILE, DATA_FILE, TOKENIZER_FILE)}
         export, layout = description["export"], Layout(**description["layout"])
@@ -42,7 +50,7 @@ def load(path: Path, threads: int) -> ExportedModel:
             fixed_demos(description["demonstrations"]["parts"]),
             WordStyle(**description["word_style"]),
         )
-        return ExportedModel(predictor, description["settings"], reports, export, files)
+        return ExportedModel(predictor, description["settings"], reports, export, files, threads)
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
         raise DemonerError(
             f"{path}: the exported model is damaged ({first_line(error)}); export it again"
@@ -50,7 +58,5 @@ def load(path: Path, threads: int) -> ExportedModel:
 
 
 def _mapped(path: Path) -> mmap.mmap:
-    if not path.is_file() or not path.stat().st_size:
-        raise ValueError(f"{path.name} is missing or empty")
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
