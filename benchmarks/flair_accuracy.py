@@ -13,9 +13,9 @@ from record import record
 
 from demoner import Sentence, Span
 from demoner.corpus.readers import read_labelled
-from demoner.corpus.scoring_sets import read_test
 from demoner.corpus.sentence import labels_of
-from demoner.scoring import score
+from demoner.evaluation.scored_sets import read_test
+from demoner.evaluation.scores import score
 from demoner.settings import ReadSettings
 
 PEERS = Path(__file__).parent / "peers"

@@ -5,32 +5,37 @@ from statistics import fmean
 
 from record import RESULTS, ROOT
 
-from demoner.cli.report import assignment
+from demoner.cli.flags import assignment
 from demoner.display.report_formats import markdown_table
 from demoner.display.report_tables import Table, report_tables
-from demoner.experiments.cells import digest, spell
+from demoner.experiments.cells import spell
 from demoner.experiments.grid import Grid, read_grid
-from demoner.experiments.records import Results
-from demoner.experiments.summary import Group, Row, summarise
+from demoner.experiments.records import Record, Results
+from demoner.experiments.summary import Comparison, MethodRuns, summarise
 
 TIMES = ("Seconds", "Seconds a sentence")
 
 
-def groups_of(grid: Grid, folder: str) -> list[Group]:
-    """The grid's cells that have run, in its order."""
+def records_of(grid: Grid, folder: str) -> tuple[list[Record], list[str]]:
+    """The records of the grid's cells that have run, and the old defaults that some ran with."""
     stored = Results(RESULTS / folder).records()
     assert all(record["status"] == "done" for record in stored), f"{folder} has a failed cell"
-    by_name = {digest(record["chosen"]): record for record in stored}
-    names = [digest(cell.chosen) for cell in grid.cells]
-    return summarise([by_name[name] for name in names if name in by_name], grid.baseline)
+    found, changed = [], {}
+    for cell in grid.cells:
+        current = [item for item in stored if cell.deciding.items() <= item["settings"].items()]
+        for record in (current or [item for item in stored if item["chosen"] == cell.chosen])[-1:]:
+            found.append(record)
+            then = record["settings"]
+            changed |= {key: then[key] for key, now in cell.deciding.items() if then[key] != now}
+    return found, [f"{key}={spell(value)}" for key, value in changed.items()]
 
 
-def mean_f1(row: Row) -> float:
+def mean_f1(row: MethodRuns) -> float:
     """In percent."""
     return 100 * fmean(row.f1.values())
 
 
-def figure(row: Row | None, planned: int) -> str:
+def figure(row: MethodRuns | None, planned: int) -> str:
     if row is None:
         return "not run"
     text = f"{mean_f1(row):.1f}"
@@ -42,7 +47,7 @@ def figure(row: Row | None, planned: int) -> str:
     return text if len(row.records) == planned else f"{text}, {len(row.records)} of {planned} runs"
 
 
-def compact(grid: Grid, groups: list[Group]) -> str:
+def compact(grid: Grid, groups: list[Comparison]) -> str:
     """Methods down, corpora and sizes across."""
     planned = len({(cell.place.sample, cell.settings.seed) for cell in grid.cells})
     columns = [{row.label: row for row in group.rows} for group in groups]
@@ -52,7 +57,7 @@ def compact(grid: Grid, groups: list[Group]) -> str:
     return markdown_table(Table("", ["Method", *titles], rows))
 
 
-def changes(_: Grid, groups: list[Group]) -> str:
+def changes(_: Grid, groups: list[Comparison]) -> str:
     """The first row's F1 on each corpus, and how far each other row is from it."""
     first, *others = zip(*(group.rows for group in groups), strict=True)
     start = [mean_f1(row) for row in first]
@@ -68,7 +73,7 @@ def changes(_: Grid, groups: list[Group]) -> str:
     return markdown_table(Table("", ["Changed", *(group.corpus for group in groups), "Mean"], rows))
 
 
-def timed(_: Grid, groups: list[Group]) -> str:
+def timed(_: Grid, groups: list[Comparison]) -> str:
     """One corpus, with what each method's training cost."""
     (group,) = groups
     rows = []
@@ -79,7 +84,7 @@ def timed(_: Grid, groups: list[Group]) -> str:
     return markdown_table(Table("", ["Method", "Dev F1", "Test F1", "Seconds"], rows))
 
 
-def whole(_: Grid, groups: list[Group]) -> str:
+def whole(_: Grid, groups: list[Comparison]) -> str:
     """The report's own tables, without the times: the cells shared their machine."""
     blocks = []
     for table in report_tables(groups, []):
@@ -90,8 +95,13 @@ def whole(_: Grid, groups: list[Group]) -> str:
 
 
 def grid_table(
-    form: Callable[[Grid, list[Group]], str], grid_file: str, folder: str, *settings: str
+    form: Callable[[Grid, list[Comparison]], str], grid_file: str, folder: str, *settings: str
 ) -> str:
     """`folder` is under benchmarks/results/, and `settings` are what `--set` changed."""
     grid = read_grid(ROOT / grid_file, dict(map(assignment, settings)))
-    return form(grid, groups_of(grid, folder))
+    records, changed = records_of(grid, folder)
+    table = form(grid, summarise(records, grid.baseline))
+    return (
+        f"**Stale:** measured when the defaults had {', '.join(changed)}.\n\n" * bool(changed)
+        + table
+    )

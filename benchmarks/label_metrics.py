@@ -12,7 +12,7 @@ from demoner import Sentence
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import fixed_sample
 from demoner.demonstrations.label_metrics import label_metrics
-from demoner.demonstrations.strategies import fixed_demonstrations
+from demoner.demonstrations.strategies import STRATEGIES
 from demoner.settings import DemoSettings
 
 SEEDS = (22, 32, 42)
@@ -26,7 +26,7 @@ def measured(
     runs = []
     for seed in SEEDS:
         settings = DemoSettings(shots=shots, partitions=partitions, seed=seed)
-        demos = fixed_demonstrations(strategy, pool, settings) or ()
+        demos = STRATEGIES[strategy].choose(pool, settings)
         runs.append(label_metrics(demos, fixed_sample(test, 200, seed)))
     return {name: round(100 * fmean(run[name] or 0 for run in runs), 2) for name in runs[0]}
 

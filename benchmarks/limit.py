@@ -7,8 +7,6 @@ from typing import Any
 
 import torch
 
-from demoner.linear import has_onednn, onednn_product
-
 # Rows, inner size and columns: a large square product, and a base encoder's widest layers.
 _SHAPES = ((2048, 2048, 2048), (1024, 768, 3072), (1024, 3072, 768))
 
@@ -23,14 +21,12 @@ def _calls_a_second(work: Callable[[], object], seconds: float) -> float:
 
 
 def matrix_rate(seconds: float = 1.0) -> float:
-    """Operations a second, for the shape and library that are fastest over `seconds`."""
+    """Operations a second, for the shape that is fastest over `seconds`."""
     rates = []
     for rows, inner, columns in _SHAPES:
         left, right = torch.randn(rows, inner), torch.randn(inner, columns)
-        ways = [partial(torch.mm, left, right, out=left @ right)]
-        if has_onednn():
-            ways.append(partial(onednn_product, left, right.T))
-        rates += [2 * rows * inner * columns * _calls_a_second(way, seconds) for way in ways]
+        product = partial(torch.mm, left, right, out=left @ right)
+        rates.append(2 * rows * inner * columns * _calls_a_second(product, seconds))
     return max(rates)
 
 

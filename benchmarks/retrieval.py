@@ -6,12 +6,11 @@ import sys
 import time
 
 import bert_score
-import torch
 from record import record
 
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import fixed_sample
-from demoner.demonstrations.retrieval import Retriever
+from demoner.demonstrations.retrieval import BertScoreSimilarity, Retriever
 
 
 def main() -> None:
@@ -26,7 +25,7 @@ def main() -> None:
     inputs = fixed_sample(read_labelled(options.test), options.inputs)
 
     started = time.perf_counter()
-    retriever = Retriever("bertscore", options.model, pool, torch.device("cpu"))
+    retriever = Retriever(BertScoreSimilarity, options.model, pool, "cpu")
     chosen = dict(zip(inputs, retriever(inputs), strict=True))
     ours = time.perf_counter() - started
 

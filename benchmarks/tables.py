@@ -1,4 +1,4 @@
-"""Write the tables of docs/results.md from the committed records.
+"""Write the manual's tables, from the committed records and from the code's own tables.
 
 A table goes between `<!-- FORM ARGUMENT... -->` and `<!-- end -->`, where FORM is one of FORMS.
 """
@@ -8,11 +8,11 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
+import reference_tables
 from grid_tables import changes, compact, grid_table, timed, whole
 from peer_tables import flair_accuracy, tagging_speed, training_speed
 from record import ROOT
 
-PAGE = ROOT / "docs" / "results.md"
 MARKED = re.compile(r"(<!-- ([^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FORMS: dict[str, Callable[..., str]] = {
     "compact": partial(grid_table, compact),
@@ -22,6 +22,10 @@ FORMS: dict[str, Callable[..., str]] = {
     "flair": flair_accuracy,
     "tagging": tagging_speed,
     "training": training_speed,
+    "strategies": reference_tables.strategies,
+    "templates": reference_tables.templates,
+    "settings": reference_tables.settings,
+    "prompt-settings": reference_tables.prompt_settings,
 }
 
 
@@ -32,9 +36,10 @@ def filled(match: re.Match[str]) -> str:
 
 
 if __name__ == "__main__":
-    page = PAGE.read_text("utf-8")
-    current = MARKED.sub(filled, page)
-    if sys.argv[1:] != ["--check"]:
-        PAGE.write_text(current, "utf-8")
-    elif current != page:
-        sys.exit(f"{PAGE.name} differs from the records: run python benchmarks/tables.py")
+    for path in sorted(ROOT.glob("docs/*.md")):
+        page = path.read_text("utf-8")
+        current = MARKED.sub(filled, page)
+        if sys.argv[1:] != ["--check"]:
+            path.write_text(current, "utf-8")
+        elif current != page:
+            sys.exit(f"{path.name} is out of date: run python benchmarks/tables.py")

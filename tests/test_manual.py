@@ -13,13 +13,16 @@ from pathlib import Path
 import pytest
 import transformers
 
+from demoner.corpus.readers.formats import FORMATS, Format
+from demoner.demonstrations.strategies import STRATEGIES
+from demoner.demonstrations.templates import TEMPLATES
 from tests.helpers import EXAMPLE, ROOT, TINY
 
 # The other pages' commands need the corpora.
 PAGES = ["README.md"] + [
     f"docs/{path.name}"
     for path in sorted(ROOT.glob("docs/*.md"))
-    if path.stem not in ("results", "speed")
+    if path.stem not in ("results", "speed", "reproductions")
 ]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # Commands that install, start other processes or read the corpora.
@@ -71,3 +74,29 @@ def test_the_examples_run(page, clone, cli, model):
         assert (program, outcome.code) == ("demoner", 0), f"{example}\n{outcome.err}"
         if saved_in:
             Path(saved_in).write_text(outcome.out, "utf-8")
+
+
+def test_the_contributing_guides_examples_work_once_they_are_in_their_tables(
+    cli, write, monkeypatch
+):
+    made = {}
+    for _, example in examples("CONTRIBUTING.md"):
+        exec(example, made)
+    monkeypatch.setitem(STRATEGIES, "shortest", made["Shortest"]())
+    monkeypatch.setitem(TEMPLATES, "types", made["types_only"])
+    monkeypatch.setitem(FORMATS, "slashes", Format(made["recognises"], made["read"]))
+    data = write("Ada/B-PER left/O Oslo/B-LOC\nIn/O Rome/B-LOC\n")
+    flags = ["--strategy", "shortest", "--template", "types", "--format", "slashes"]
+    assert cli("demos", "--train", data, "--encoder", TINY, *flags).out == "location\n"
+
+
+@pytest.mark.parametrize(
+    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda p: p.name
+)
+def test_every_link_within_the_manual_leads_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]

@@ -1,4 +1,7 @@
+import inspect
+import operator
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,16 +46,21 @@ def test_installed_outside_the_checkout_it_trains(route, tmp_path):
     assert "Saved the model" in printed
 
 
-def test_the_public_names():
-    names = [
-        "DemonerError",
-        "Demonstration",
-        "Entity",
-        "LLMTagger",
-        "Sentence",
-        "Span",
-        "Tagger",
-        "train",
-    ]
-    assert demoner.__all__ == names
-    assert all(callable(getattr(demoner, name)) for name in names)
+def documented():
+    """Each name in the manual's table of what is public, with its arguments if it shows any."""
+    rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs" / "python.md").read_text("utf-8"))
+    return [found for row in rows for found in re.findall(r"`([\w.]+)(?:\((.*?)\))?`", row)]
+
+
+def test_the_public_names_are_the_manuals():
+    assert {name.partition(".")[0] for name, _ in documented()} == set(demoner.__all__)
+
+
+@pytest.mark.parametrize(("name", "arguments"), documented())
+def test_each_public_name_takes_the_arguments_that_the_manual_shows(name, arguments):
+    found = operator.attrgetter(name)(demoner)
+    if arguments:
+        taken = [name for name in inspect.signature(found).parameters if name != "self"]
+        assert taken == re.findall(r"(?:^|, )\**(\w+)", arguments)
+    else:
+        assert isinstance(found, type | property)

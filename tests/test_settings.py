@@ -1,7 +1,8 @@
 import pytest
 
 from demoner import DemonerError
-from demoner.settings import PAPER_RECIPE, Settings, resolve
+from demoner.settings import Settings, resolve
+from demoner.settings.recipes import RECIPES
 from tests.helpers import ROOT
 
 
@@ -36,7 +37,7 @@ def test_every_shipped_configuration_is_valid(config):
 
 
 def test_every_difference_between_the_recipes_is_a_setting():
-    assert all(getattr(Settings(), name) != value for name, value in PAPER_RECIPE.items())
+    assert all(getattr(Settings(), name) != value for name, value in RECIPES["paper"].items())
 
 
 def test_every_setting_is_in_the_manual():

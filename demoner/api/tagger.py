@@ -6,24 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from demoner.api.inputs import input_records
-from demoner.corpus.scoring_sets import read_test
 from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
+from demoner.evaluation.scored_sets import read_test
 from demoner.settings import ReadSettings, RunSettings, resolve, validate
-from demoner.tagger.demos import FixedDemos
-from demoner.tagger.loading import load
-from demoner.tagger.model import Storable, save
-from demoner.tagger.pickling import packed, unpacked
+from demoner.tagger.demo_source import FixedSource
+from demoner.tagger.loading import load, packed, unpacked
+from demoner.tagger.model import LoadedModel
 from demoner.training.data import load_data
 
 
 class Tagger:
     """A named-entity tagger. Get one from `demoner.train` or `Tagger.from_pretrained`."""
 
-    def __init__(self, model: Storable, device: str = "auto", **functions: Any) -> None:
+    def __init__(self, model: LoadedModel, device: str = "auto", **functions: Any) -> None:
         self._model, self._device = model, device
         # A fixed demonstration is stored as words, so only other models need the user's functions.
-        self._functions = {} if isinstance(model.predictor.demos, FixedDemos) else functions
+        self._functions = {} if isinstance(model.predictor.demo_source, FixedSource) else functions
 
     def __getstate__(self) -> tuple[Any, ...]:
         return packed(self._model), self._device, self._functions
@@ -47,7 +46,7 @@ class Tagger:
         return cls(model, running.device, strategy=strategy, template=template)
 
     def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        save(self._model, Path(path), overwrite=overwrite)
+        self._model.save(Path(path), overwrite=overwrite)
 
     @property
     def labels(self) -> list[str]:
@@ -78,7 +77,7 @@ def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> T
 
     Data is a path, or a list of records. Nothing is written unless `output` is given.
     """
-    from demoner.training.run import run  # Late, since an exported model runs without torch.
+    from demoner.training.run import run  # Only now, since an export runs without torch.
 
     resolved = resolve(config, **settings)
     output = Path(resolved.output) if resolved.output else None

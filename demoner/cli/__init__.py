@@ -6,41 +6,15 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 import demoner
-from demoner.cli import (
-    check,
-    convert,
-    demos,
-    evaluate,
-    experiment,
-    export,
-    icl,
-    lsp,
-    predict,
-    report,
-    sample,
-    train,
-)
 from demoner.errors import DemonerError
-from demoner.escaping import printable
-from demoner.reporting import logger
+from demoner.runtime.escaping import printable
+from demoner.runtime.reporting import logger
 
-_COMMANDS = (
-    train,
-    evaluate,
-    predict,
-    export,
-    demos,
-    convert,
-    check,
-    sample,
-    lsp,
-    icl,
-    experiment,
-    report,
-)
+_COMMANDS = "train evaluate predict export demos convert check sample lsp icl experiment report"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,8 +29,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"demoner {demoner.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in _COMMANDS:
-        name, summary = module.__name__.rpartition(".")[2], module.__doc__
+    for name in _COMMANDS.split():
+        summary = (module := import_module(f"demoner.cli.{name}")).__doc__
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
@@ -74,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = options.run(options) or 0
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # As `head` expects.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Exit quietly.
         return 141
     except (DemonerError, OSError) as error:
         print(f"demoner: error: {printable(str(error))}", file=sys.stderr)

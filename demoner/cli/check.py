@@ -4,25 +4,23 @@ import argparse
 from collections import Counter
 from collections.abc import Sequence
 
-from demoner.cli.options import add_files, add_reading, reading
+from demoner.cli import flags
 from demoner.corpus.checks import also_in, labelled_two_ways
 from demoner.corpus.documents import split_documents
 from demoner.corpus.labels import every_label
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.display.tables import print_table
-from demoner.escaping import printable
+from demoner.runtime.escaping import printable
 
 _MOST_ROWS = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for role in ("train", "dev", "test"):
-        add_files(parser, role, f"the {role} data", required=role == "train")
-    parser.add_argument(
-        "--all", action="store_true", help=f"list past {_MOST_ROWS} of each finding"
-    )
-    add_reading(parser)
+        flags.add_files(parser, role, f"the {role} data", required=role == "train")
+    flags.add_switch(parser, "all", f"list past {_MOST_ROWS} of each finding")
+    flags.add_reading(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -30,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
     for role in ("train", "dev", "test"):
         if (source := getattr(options, role)) is not None:
             known = labels_of(parts.get("train", []))
-            records = read_labelled(source, reading(options), role=role, known_labels=known)
+            records = read_labelled(source, flags.reading(options), role=role, known_labels=known)
             parts[role] = split_documents(records)
     _print_counts(parts)
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import get_args
 
-from demoner.cli.options import add_reading, reading
+from demoner.cli import flags
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.schemes import Scheme
 from demoner.corpus.sentence import Sentence
@@ -14,13 +14,9 @@ from demoner.corpus.writers import as_conll, as_record, json_line
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="labelled data, or - for standard input")
-    parser.add_argument(
-        "--to", choices=("jsonl", "conll"), default="jsonl", help="(default: jsonl)"
-    )
-    parser.add_argument(
-        "--scheme", choices=get_args(Scheme), default="iob2", help="CoNLL's tags (default: iob2)"
-    )
-    add_reading(parser)
+    flags.add_choice(parser, "to", ("jsonl", "conll"), "the output")
+    flags.add_choice(parser, "scheme", get_args(Scheme), "CoNLL's tags")
+    flags.add_reading(parser)
 
 
 def print_records(records: Sequence[Sentence], options: argparse.Namespace) -> None:
@@ -31,4 +27,4 @@ def print_records(records: Sequence[Sentence], options: argparse.Namespace) -> N
 
 
 def run(options: argparse.Namespace) -> None:
-    print_records(read_labelled(options.file, reading(options)), options)
+    print_records(read_labelled(options.file, flags.reading(options)), options)

@@ -3,44 +3,32 @@
 import argparse
 from pathlib import Path
 
-from demoner.cli.options import (
-    add_files,
-    add_model_options,
-    add_reading,
-    add_threshold,
-    count,
-    load_model,
-    page,
-    reading,
-)
-from demoner.corpus.matching import read_predictions
+from demoner.cli import flags
 from demoner.corpus.readers import read_labelled
-from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
 from demoner.corpus.writers import json_line
 from demoner.display.html import evaluation_html, write_page
 from demoner.display.tables import print_scores
 from demoner.errors import DemonerError
-from demoner.reporting import is_first_process, notice
-from demoner.scoring import score
+from demoner.evaluation.predictions import read_predictions
+from demoner.evaluation.scored_sets import scored_indices, warn_of_unseen_types
+from demoner.evaluation.scores import score
+from demoner.runtime.reporting import is_first_process, notice
+from demoner.runtime.storage import check_not_an_input
 from demoner.settings import each_source
-from demoner.storage import check_not_an_input
 from demoner.tagger.location import read_description
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "test", "labelled data", required=True)
+    flags.add_scoring(parser, required=True)
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--model", metavar="DIR", help="a model folder")
-    add_files(source, "predictions", "the same sentences, as predicted")
+    flags.add_files(source, "predictions", "the same sentences, as predicted")
     parser.add_argument(
-        "--paper-filter", action="store_true", help="score only the sentences that the paper scores"
+        "--html", type=flags.page, metavar="FILE", help="write a page of the mistakes"
     )
-    parser.add_argument("--limit", type=count, default=0, metavar="N", help="score a fixed sample")
-    parser.add_argument("--json", action="store_true", help="print the scores as JSON fractions")
-    parser.add_argument("--html", type=page, metavar="FILE", help="write a page of the mistakes")
-    add_threshold(parser)
-    add_model_options(parser)
-    add_reading(parser)
+    flags.add_threshold(parser)
+    flags.add_model_options(parser)
+    flags.add_reading(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -48,12 +36,12 @@ def run(options: argparse.Namespace) -> None:
         raise DemonerError("--threshold needs --model; for a file, give it to predict")
     check_not_an_input(options.html, *each_source(options.test), *each_source(options.predictions))
     labels = read_description(Path(options.model))["labels"] if options.model else []
-    records = read_labelled(options.test, reading(options), role="test", known_labels=labels)
+    records = read_labelled(options.test, flags.reading(options), role="test", known_labels=labels)
     indices = scored_indices(records, "test", options.paper_filter, options.limit)
     scored = [records[index] for index in indices]
     if options.model:
         warn_of_unseen_types(scored, "test", labels)
-        model, workers = load_model(options)
+        model, workers = flags.load_model(options)
         notice(f"tagging on {model.describe_device()}")
         found = model.predictor.predict(scored, workers, "scoring")
         predicted = [item.above(options.threshold) for item in found]

@@ -3,37 +3,29 @@
 import argparse
 from pathlib import Path
 
-from demoner.cli.options import add_settings, given
-from demoner.cli.report import assignment
+from demoner.cli import flags
 from demoner.errors import DemonerError
-from demoner.escaping import printable
 from demoner.experiments.corpora import Corpora, without_impossible
 from demoner.experiments.grid import Grid, read_grid
 from demoner.experiments.records import Results
-from demoner.reporting import is_first_process, notice, plural
+from demoner.runtime.escaping import printable
+from demoner.runtime.reporting import is_first_process, notice, plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("grid", type=Path, metavar="YAML", help="settings; each list is an axis")
     parser.add_argument(
-        "--data", type=Path, metavar="DIR", help="the folder of corpora (default: this one)"
+        "--data", type=Path, metavar="DIR", help="the corpora's folder (default: .)"
     )
     parser.add_argument("--output", type=Path, metavar="DIR", help="the folder of results")
-    parser.add_argument("--dry-run", action="store_true", help="list the cells, and run none")
-    parser.add_argument(
-        "--set",
-        type=assignment,
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="replace one of the grid's settings, such as seed=[1,2]; may be repeated",
-    )
-    parser.add_argument("--keep-models", action="store_true", help="keep each tagger's folder")
-    add_settings(parser, ["device"])
+    flags.add_switch(parser, "dry-run", "list the cells, and run none")
+    flags.add_assignments(parser, "set", "replace one of the grid's settings, such as seed=[1,2]")
+    flags.add_switch(parser, "keep-models", "keep each tagger's folder")
+    flags.add_settings(parser, ["device"])
 
 
 def run(options: argparse.Namespace) -> int:
-    grid = read_grid(options.grid, dict(options.set) | given(options, ["device"]))
+    grid = read_grid(options.grid, dict(options.set) | flags.given(options, ["device"]))
     if options.output is None and not options.dry_run:
         raise DemonerError("name the folder of results with --output")
     if options.data and not options.data.is_dir():

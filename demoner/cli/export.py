@@ -3,25 +3,20 @@
 import argparse
 from pathlib import Path
 
-from demoner.cli.options import add_settings, running
+from demoner.cli import flags
+from demoner.demonstrations.strategies import STRATEGIES
+from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.errors import DemonerError
-from demoner.reporting import notice
-from demoner.tagger.export.files import require
+from demoner.runtime.extras import require
+from demoner.runtime.reporting import notice
 from demoner.tagger.location import check_destination, read_description
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", required=True, metavar="DIR", help="a trained model folder")
     parser.add_argument("--output", required=True, metavar="DIR", help="the folder to write")
-    parser.add_argument(
-        "--int8",
-        action="store_true",
-        help="round the weights: faster, smaller, a little less exact",
-    )
-    parser.add_argument(
-        "--overwrite", action="store_true", help="replace the model already in the output folder"
-    )
-    add_settings(parser, ["device"])
+    flags.add_switch(parser, "int8", "round the weights: faster and smaller")
+    flags.add_settings(parser, ["overwrite", "device"])
 
 
 def run(options: argparse.Namespace) -> None:
@@ -33,12 +28,17 @@ def run(options: argparse.Namespace) -> None:
             "choose another output folder"
         )
     check_destination(output, overwrite=options.overwrite)
-    require("export", "onnx", "onnxruntime")
+    for library in ("onnx", "onnxruntime"):
+        require("export", library, "onnx")
 
     from demoner.tagger.export.convert import export
 
     error = export(
-        source, output, running(options).device, int8=options.int8, overwrite=options.overwrite
+        source,
+        output,
+        flags.running(options).device,
+        int8=options.int8,
+        overwrite=options.overwrite,
     )
     notice(f"on trial sentences, the export's tag scores differ from the model's by {error:.2%}")
     print(f"Saved the exported model in {output}")
@@ -48,9 +48,9 @@ def _check_source(source: Path) -> None:
     description = read_description(source)
     if "export" in description:
         raise DemonerError(f"{source} is already exported; give the folder that training wrote")
-    demos = description.get("demonstrations")
-    if isinstance(demos, dict) and "pool" in demos:
+    if isinstance(demos := description.get("demonstrations"), dict) and "pool" in demos:
+        fixed = [name for name, found in STRATEGIES.items() if isinstance(found, FixedStrategy)]
         raise DemonerError(
             f"cannot export {source}: its strategy chooses demonstrations for each input, and an "
-            "export holds one fixed demonstration; train with popular, search, kshot, lsp or none"
+            f"export holds one fixed demonstration; train with one of {', '.join(fixed)}"
         )

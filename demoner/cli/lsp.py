@@ -2,15 +2,15 @@
 
 import argparse
 
-from demoner.cli.options import add_files, add_reading, add_settings, count, given
+from demoner.cli import flags
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_labelled
-from demoner.corpus.scoring_sets import read_test
 from demoner.corpus.sentence import labels_of
 from demoner.corpus.writers import json_line
 from demoner.demonstrations.label_metrics import label_metrics
-from demoner.demonstrations.strategies import fixed_demonstrations
+from demoner.demonstrations.strategies.support_sets import KShot, LabelSubsetPartition
 from demoner.display.tables import percent, print_table
+from demoner.evaluation.scored_sets import read_test
 from demoner.icl.settings import IclSettings
 from demoner.settings import validate
 
@@ -18,17 +18,15 @@ _TITLES = {"lspi": "LSPI", "lc": "LC", "lc_per_sentence": "LC per sentence", "lm
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "train", "data to draw from", required=True)
-    add_files(parser, "test", "data whose coverage is measured")
-    parser.add_argument("--limit", type=count, default=0, metavar="N", help="use a seeded sample")
-    parser.add_argument("--json", action="store_true", help="print the metrics as JSON fractions")
+    flags.add_files(parser, "train", "data to draw from", required=True)
+    flags.add_scoring(parser, paper_filter=False)
     names = ("shots", "proportion", "partitions", "keep_empty_copies", "beta", "seed")
-    add_settings(parser, names, IclSettings)
-    add_reading(parser)
+    flags.add_settings(parser, names, IclSettings)
+    flags.add_reading(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    settings = validate(IclSettings, given(options, IclSettings.model_fields))
+    settings = validate(IclSettings, flags.given(options, IclSettings.model_fields))
     pool = split_documents(read_labelled(options.train, settings, role="train"))
     test = []
     if options.test is not None:
@@ -36,7 +34,7 @@ def run(options: argparse.Namespace) -> None:
             options.test, settings, labels_of(pool), False, options.limit, settings.seed
         )
         test = split_documents(records)
-    demos = [fixed_demonstrations(name, pool, settings) or () for name in ("kshot", "lsp")]
+    demos = [strategy.choose(pool, settings) for strategy in (KShot(), LabelSubsetPartition())]
     before, after = (label_metrics(shown, test, settings.beta) for shown in demos)
     if options.json:
         print(json_line({**after, "before": before}))

@@ -7,15 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, tee
 
-from demoner.cli.options import (
-    add_model_options,
-    add_reading,
-    add_threshold,
-    count,
-    load_model,
-    page,
-    reading,
-)
+from demoner.cli import flags
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_inputs
 from demoner.corpus.readers.context import BadRecord
@@ -23,8 +15,8 @@ from demoner.corpus.sentence import Entity, Sentence
 from demoner.corpus.writers import as_csv, as_doccano, as_label_studio, as_record, json_line
 from demoner.display.html import entities_html, write_page
 from demoner.errors import DemonerError
-from demoner.reporting import is_first_process, notice, progress
-from demoner.storage import check_not_an_input
+from demoner.runtime.reporting import is_first_process, notice, progress
+from demoner.runtime.storage import check_not_an_input
 
 _RECORDS_AT_ONCE = 512
 
@@ -34,39 +26,24 @@ Tagged = tuple[Sentence, list[Entity]]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", required=True, metavar="DIR", help="a model folder")
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument(
-        "file", nargs="?", metavar="FILE", help="a file, a folder of texts, or - for standard input"
-    )
+    source.add_argument("file", nargs="?", metavar="FILE", help="a file, a folder, or - for stdin")
     source.add_argument("--text", help="one text")
-    add_threshold(parser)
-    parser.add_argument(
-        "--to",
-        choices=("jsonl", "csv", "doccano", "label-studio"),
-        default="jsonl",
-        help="the output's format (default: jsonl)",
-    )
-    parser.add_argument(
-        "--least-confident",
-        type=count,
-        metavar="N",
-        help="give only the N sentences most worth labelling, the least confident first",
-    )
-    parser.add_argument("--html", type=page, metavar="FILE", help="also write a highlighted page")
-    parser.add_argument(
-        "--skip-bad",
-        action="store_true",
-        help="go on past a bad record, with an error in its place",
-    )
-    add_model_options(parser)
-    add_reading(parser)
+    flags.add_threshold(parser)
+    flags.add_choice(parser, "to", ("jsonl", "csv", "doccano", "label-studio"), "the output")
+    text = "give only the N sentences most worth labelling, the least confident first"
+    parser.add_argument("--least-confident", type=flags.count, metavar="N", help=text)
+    parser.add_argument("--html", type=flags.page, metavar="FILE", help="write a highlighted page")
+    flags.add_switch(parser, "skip-bad", "go on past a bad record, with an error in its place")
+    flags.add_model_options(parser)
+    flags.add_reading(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     check_not_an_input(options.html, options.file)
     source = [options.text] if options.file is None else options.file
-    batches = read_inputs(source, reading(options), skip_bad=options.skip_bad)
+    batches = read_inputs(source, flags.reading(options), skip_bad=options.skip_bad)
     first = next(batches, [])  # A bad file is reported before the model loads.
-    model, workers = load_model(options)
+    model, workers = flags.load_model(options)
     if options.file == "-" and workers and workers.count > 1:
         raise DemonerError("several processes cannot share standard input; give a file")
     device = model.describe_device()

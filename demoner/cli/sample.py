@@ -2,8 +2,7 @@
 
 import argparse
 
-from demoner.cli import convert
-from demoner.cli.options import count, reading
+from demoner.cli import convert, flags
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import covering_sample
@@ -13,14 +12,18 @@ from demoner.errors import DemonerError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     size = parser.add_mutually_exclusive_group(required=True)
-    size.add_argument("--sentences", type=count, metavar="N", help="N that cover every IOBES tag")
-    size.add_argument("--shots", type=count, metavar="K", help="just enough for K of every type")
+    size.add_argument(
+        "--sentences", type=flags.count, metavar="N", help="N that cover every IOBES tag"
+    )
+    size.add_argument(
+        "--shots", type=flags.count, metavar="K", help="just enough for K of every type"
+    )
     parser.add_argument("--seed", type=int, default=42, metavar="N", help="(default: 42)")
     convert.add_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    sentences = split_documents(read_labelled(options.file, reading(options), role="train"))
+    sentences = split_documents(read_labelled(options.file, flags.reading(options), role="train"))
     try:
         draw = covering_sample if options.sentences else support_set
         drawn = draw(sentences, options.sentences or options.shots, options.seed)

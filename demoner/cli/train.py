@@ -3,29 +3,31 @@
 import argparse
 from pathlib import Path
 
-from demoner.cli.options import add_reading, add_settings, given
+from demoner.cli import flags
 from demoner.display.tables import print_scores, print_trials
-from demoner.reporting import is_first_process
-from demoner.settings import ReadSettings, Settings, resolve
+from demoner.runtime.reporting import is_first_process
+from demoner.settings import Settings, resolve
 from demoner.tagger.location import RUNS, check_destination, fresh_destination
 from demoner.training.data import load_data
 
+_MAIN = "train dev test unlabeled output overwrite resume folds encoder strategy template device"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [--train FILE] [--test FILE] [--output DIR] [SETTING ...]"
     parser.add_argument("--config", metavar="YAML", help="a file of settings; flags win over it")
-    add_settings(parser, [n for n in Settings.model_fields if n not in ReadSettings.model_fields])
-    add_reading(parser)
+    flags.add_grouped(parser, Settings, _MAIN.split())
 
 
 def run(options: argparse.Namespace) -> None:
-    settings = resolve(options.config, **given(options, Settings.model_fields))
+    settings = resolve(options.config, **flags.given(options, Settings.model_fields))
     output = Path(settings.output or fresh_destination())
     check_destination(output, overwrite=settings.overwrite)
     data = load_data(settings)
 
+    from demoner.runtime.workers import Workers
     from demoner.training import run as training
     from demoner.training.checkpoints import newest_unfinished
-    from demoner.workers import Workers
 
     if not settings.output:
         stopped = newest_unfinished(RUNS) if settings.resume else None

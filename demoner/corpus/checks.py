@@ -5,17 +5,12 @@ from collections.abc import Iterable, Sequence
 from demoner.corpus.sentence import Sentence
 
 
-def identity(sentence: Sentence) -> str:
-    """Equal for sentences that differ only in spacing or letter case."""
-    return "".join(sentence.text.split()).casefold()
-
-
 def also_in(
     sentences: Iterable[Sentence], training: Iterable[Sentence]
 ) -> list[tuple[Sentence, Sentence]]:
     """Each sentence that training holds too, with its copy there."""
-    known = {identity(sentence): sentence for sentence in reversed(list(training))}
-    return [(item, known[identity(item)]) for item in sentences if identity(item) in known]
+    known = {sentence.key: sentence for sentence in reversed(list(training))}
+    return [(item, known[item.key]) for item in sentences if item.key in known]
 
 
 def labelled_two_ways(sentences: Sequence[Sentence]) -> dict[str, dict[str, list[Sentence]]]:

@@ -17,6 +17,9 @@ _SHORT_LINE = 60
 _LINE_BREAK = re.compile(r"(?:\r\n|[\n\r\f\u2028\u2029])\s*")
 _UNSAFE = re.compile(r"[\s\ud800-\udfff]")
 
+# A record's index, where the sentence starts in that record's text, and the sentence.
+InputSentence = tuple[int, int, Sentence]
+
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """A blank line ends one, and so does a short line, unless the next starts in lower case."""
@@ -92,7 +95,7 @@ def split_documents(records: Iterable[Sentence]) -> list[Sentence]:
 
 
 def training_sentences(records: Iterable[Sentence]) -> list[Sentence]:
-    """A step holds each sentence's activations whole, so here an endless one is divided."""
+    """Very long sentences are divided, since training holds a sentence's activations at once."""
     return [
         part
         for sentence in split_documents(records)
@@ -100,8 +103,13 @@ def training_sentences(records: Iterable[Sentence]) -> list[Sentence]:
     ]
 
 
+def input_sentences(records: Iterable[Sentence], style: WordStyle) -> Iterator[InputSentence]:
+    for index, record in enumerate(records):
+        yield from ((index, *part) for part in sentences_of(as_input(record, style)))
+
+
 def as_input(record: Sentence, style: WordStyle) -> Sentence:
-    """A raw record is split anew: its words were cut at its entities, which would leak them."""
+    """Split raw text anew. Its words were cut at the gold entities, which would give those away."""
     if not record.raw:
         return record
     return Sentence(record.text, tuple(style.split(record.text)), raw=True)

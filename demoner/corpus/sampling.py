@@ -51,7 +51,7 @@ def covering_sample(sentences: Sequence[Sentence], size: int, seed: int) -> list
         raise DemonerError(f"cannot draw {size} sentences from {len(sentences)}")
     order = random.Random(seed).sample(range(len(sentences)), len(sentences))
     tags = {index: _tag_set(sentences[index]) for index in order}
-    # Covering in the shuffled order departs least from a plain random sample.
+    # Taking each tag's first sentence in the shuffled order keeps the sample nearly random.
     cover = _without_spares(_first_holders(tags), tags)
     if len(cover) > size:
         smallest = _smallest_cover(tags)

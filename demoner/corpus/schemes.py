@@ -7,7 +7,7 @@ from typing import Literal
 
 from demoner.corpus.sentence import Span
 
-Scheme = Literal["iob1", "iob2", "iobes", "bilou", "bmes"]
+Scheme = Literal["iob2", "iob1", "iobes", "bilou", "bmes"]
 
 OUTSIDE = "O"
 _PREFIXED = re.compile(r"([BIESLUM])[-_](.*\S.*)", re.DOTALL)

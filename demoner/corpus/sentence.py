@@ -1,6 +1,7 @@
 """The records that the rest of the package speaks in."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -75,12 +76,17 @@ class Sentence:
     def words(self) -> tuple[str, ...]:
         return tuple(self.text[start:end] for start, end in self.offsets)
 
+    @cached_property
+    def key(self) -> str:
+        """Equal for the same sentence, whatever its spacing, letter case or Unicode form."""
+        return "".join(unicodedata.normalize("NFKC", self.text).split()).casefold()
+
     def mention(self, span: Span) -> tuple[str, ...]:
         return self.words[span.start : span.end]
 
-    def entity(self, span: Span, score: float | None = None) -> Entity:
+    def entity(self, span: Span, score: float | None = None, shift: int = 0) -> Entity:
         start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
-        return Entity(start, end, self.text[start:end], span.label, score)
+        return Entity(start + shift, end + shift, self.text[start:end], span.label, score)
 
     @property
     def entities(self) -> list[Entity]:

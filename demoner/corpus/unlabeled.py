@@ -12,7 +12,7 @@ from demoner.corpus.sampling import fixed_sample
 from demoner.corpus.sentence import Sentence
 from demoner.corpus.words import WordStyle
 from demoner.errors import DemonerError
-from demoner.reporting import notice, plural
+from demoner.runtime.reporting import notice, plural
 from demoner.settings import ReadSettings, each_source
 
 _MOST = 20_000
@@ -51,12 +51,8 @@ def new_sentences(
     records: Sequence[Sentence], style: WordStyle, known: Sequence[Sentence]
 ) -> list[Sentence]:
     """Each sentence once, but none of `known`: text that is scored is never learned from."""
-
-    def letters(sentence: Sentence) -> str:
-        return "".join(sentence.words)
-
-    found = {letters(s): s for s in training_sentences(as_input(item, style) for item in records)}
-    labelled = found.keys() & map(letters, split_documents(known))
+    found = {s.key: s for s in training_sentences(as_input(item, style) for item in records)}
+    labelled = found.keys() & {sentence.key for sentence in split_documents(known)}
     if len(labelled) == len(found):
         raise DemonerError("every unlabeled sentence is also in the training, dev or test data")
     if labelled:

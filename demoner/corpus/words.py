@@ -49,7 +49,7 @@ class WordStyle:
 
         def joins(kind: str, otherwise: bool) -> bool:
             joined, apart = seen[kind, "joined"], seen[kind, "apart"]
-            # A mark also stands alone as a dash or a quote, so standing alone proves less.
+            # A lone mark may just be a dash or a quote, so it counts for a third of a joined one.
             return 3 * joined >= apart if joined or apart else otherwise
 
         in_words = "".join(m for m in _JOINERS if joins(f"a{m}", m in default.word_joiners))
@@ -101,7 +101,7 @@ def _evidence(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
 
 @lru_cache
 def _pattern(style: WordStyle) -> "regex.Pattern[str]":
-    # Python counts four separator controls as spaces, and no word may hold or be one.
+    # Python's split() takes the controls 1C to 1F for spaces, so we do too.
     grapheme = r"(?![\s\x1c-\x1f])(?:\X(?<!\s)|\S)"
     if style.by_character:
         return regex.compile(grapheme)
@@ -109,7 +109,7 @@ def _pattern(style: WordStyle) -> "regex.Pattern[str]":
     clitic = rf"{_CLITIC}(?!{character})"
     joints = []
     if marks := style.word_joiners.replace("'", _APOSTROPHES):
-        # "ended.The" lacks a space; "example.com" and "U.S" do not.
+        # Split "ended.The", which only lacks a space, but keep "example.com" and "U.S" whole.
         joints.append(rf"(?!(?<=\p{{Ll}}{{2}})\.\p{{Lu}}|(?<=\d).\d)[{regex.escape(marks)}]")
     if style.number_joiners:
         joints.append(rf"(?<=\d)[{regex.escape(style.number_joiners)}](?=\d)")

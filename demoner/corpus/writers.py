@@ -11,7 +11,7 @@ from demoner.corpus.documents import sentences_of
 from demoner.corpus.schemes import Scheme, tags_from_spans
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.errors import DemonerError
-from demoner.escaping import spreadsheet_cell
+from demoner.runtime.escaping import spreadsheet_cell
 
 # JSON allows these bare, but they steer terminals, break lines or cannot be encoded.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

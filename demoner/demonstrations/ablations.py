@@ -29,8 +29,3 @@ def with_label_noise(
 def masked_text(sentence: Sentence) -> str:
     """Section 3.1: every word hidden. The answer beside it keeps its mentions."""
     return " ".join([MASK] * len(sentence.words))
-
-
-def duplicated(demos: Sequence[Demonstration], times: int) -> tuple[Demonstration, ...]:
-    """Section 3.2: the demonstrations, and `times` more copies of them."""
-    return tuple(demos) * (1 + times)

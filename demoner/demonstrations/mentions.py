@@ -1,10 +1,9 @@
-"""Entity-oriented strategies: one mention for each type."""
+"""The mentions of each type, and the most frequent ones."""
 
-import random
 from collections.abc import Sequence
 
 from demoner.corpus.sentence import Sentence
-from demoner.demonstrations.record import Demonstration, Strategy
+from demoner.demonstrations.record import Demonstration, Demonstrations
 
 
 def occurrences(pool: Sequence[Sentence]) -> dict[str, list[Demonstration]]:
@@ -27,17 +26,5 @@ def top_mentions(pool: Sequence[Sentence], k: int) -> list[list[Demonstration]]:
     return ranked
 
 
-def popular(pool: Sequence[Sentence]) -> tuple[Demonstration, ...]:
+def popular(pool: Sequence[Sentence]) -> Demonstrations:
     return tuple(best for (best,) in top_mentions(pool, 1))
-
-
-def random_mentions(pool: Sequence[Sentence], seed: int) -> Strategy:
-    """A new draw for each input, seeded by its words so that prediction repeats."""
-    by_type = occurrences(pool)
-
-    def draw(sentence: Sentence) -> tuple[Demonstration, ...]:
-        generator = random.Random(f"{seed} {' '.join(sentence.words)}".encode(errors="replace"))
-        # Only `random()` is promised to repeat across Python versions.
-        return tuple(demos[int(generator.random() * len(demos))] for demos in by_type.values())
-
-    return lambda sentences: [draw(sentence) for sentence in sentences]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from demoner.demonstrations.record import Demonstration
-from demoner.reporting import notice
+from demoner.runtime.reporting import notice
 
 Partition = list[frozenset[str]]
 
@@ -19,7 +19,7 @@ def label_partitions(
     labels: Sequence[str], proportion: float, count: int, seed: int
 ) -> list[Partition]:
     """`count` ways to cut the types into subsets, with no subset twice where that can be had."""
-    size = math.ceil(len(labels) * Fraction(str(proportion)))  # In floats, 10 * 0.7 is above 7.
+    size = math.ceil(len(labels) * Fraction(str(proportion)))  # Floats would round 7 up to 8.
     generator = random.Random(f"{seed} partition")
 
     def drawn() -> Partition:

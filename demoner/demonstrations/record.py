@@ -29,4 +29,6 @@ class VocabularyEntry(str):
 # What follows the input: the words of each part. The encoder's separator goes between parts.
 Parts = tuple[tuple[str, ...], ...]
 Template = Callable[[Demonstration, Mapping[str, str]], Sequence[str]]
-Strategy = Callable[[Sequence[Sentence]], list[tuple[Demonstration, ...]]]
+Demonstrations = tuple[Demonstration, ...]
+# Gives each of a batch of inputs its own demonstrations.
+Chooser = Callable[[Sequence[Sentence]], list[Demonstrations]]

@@ -1,4 +1,4 @@
-"""Instance-oriented strategies: the training sentence most like the input."""
+"""Finding the training sentence most like the input."""
 
 import json
 from collections import defaultdict
@@ -8,18 +8,10 @@ from typing import Any
 
 import torch
 
-from demoner.corpus.checks import identity
 from demoner.corpus.sentence import Sentence
-from demoner.demonstrations.record import Demonstration
-from demoner.errors import DemonerError, first_line
-from demoner.hub import (
-    NO_KERNELS,
-    keep_layers,
-    load,
-    load_tokenizer,
-    load_weights,
-    quiet_transformers,
-)
+from demoner.demonstrations.record import Demonstration, Demonstrations
+from demoner.runtime import hub
+from demoner.runtime.workers import Workers
 
 _BATCH_SENTENCES = 32
 _INPUTS_AT_ONCE = 256
@@ -31,7 +23,9 @@ class SentenceSimilarity:
     def __init__(self, model: str, device: torch.device) -> None:
         from sentence_transformers import SentenceTransformer
 
-        self._model = SentenceTransformer(model, device=str(device), model_kwargs={**NO_KERNELS})
+        with hub.loading(model, "retrieval model"):
+            options = {**hub.NO_KERNELS}
+            self._model = SentenceTransformer(model, device=str(device), model_kwargs=options)
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
         vectors = self._model.encode(
@@ -55,7 +49,7 @@ class BertScoreSimilarity:
         from bert_score.utils import model2layers
         from transformers import AutoConfig, AutoModel
 
-        config = load(AutoConfig, model, "retrieval model")
+        config = hub.load(AutoConfig, model, "retrieval model")
         depth = config.num_hidden_layers
         if (saved := Path(model, self._LAYERS_FILE)).is_file():
             self.layers: int = json.loads(saved.read_text())["layers"]
@@ -63,13 +57,13 @@ class BertScoreSimilarity:
             # bert-score's tuned layers lie about three quarters of the way up.
             guess = model2layers.get(model.rpartition("/")[2], max(1, round(depth * 0.75)))
             self.layers = min(depth, model2layers.get(model, guess))
-        keep_layers(config, self.layers)
+        hub.keep_layers(config, self.layers)
         self._device = device
-        self._model = load_weights(
+        self._model = hub.load_weights(
             AutoModel, model, "retrieval model", config=config, dtype=torch.float32
         )
         self._model.to(device).eval()
-        self._tokenizer = load_tokenizer(model, "retrieval model")
+        self._tokenizer = hub.load_tokenizer(model, "retrieval model")
         self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, 512)
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
@@ -98,7 +92,7 @@ class BertScoreSimilarity:
             padded = torch.nn.utils.rnn.pad_sequence(batch, batch_first=True)
             lengths = torch.tensor([len(item) for item in batch], device=self._device)[:, None]
             places = torch.arange(padded.shape[1], device=self._device)
-            # Special tokens may be matched, but their own matches do not count.
+            # As in BERTScore, [CLS] and [SEP] can be a word's best match, but are not scored.
             counted = (places > 0) & (places < lengths - 1)
             rows = []
             for vectors in inputs:
@@ -115,33 +109,16 @@ class BertScoreSimilarity:
         (folder / self._LAYERS_FILE).write_text(json.dumps({"layers": self.layers}))
 
 
-_SIMILARITIES: dict[str, tuple[Any, str]] = {
-    "sbert": (SentenceSimilarity, "sentence-transformers/all-MiniLM-L6-v2"),
-    "bertscore": (BertScoreSimilarity, "roberta-base"),
-}
-
-
 class Retriever:
-    """A strategy that shows the nearest sentence of the pool, with all its spans."""
+    """Chooses the nearest sentence of the pool, with all its spans."""
 
-    def __init__(
-        self, name: str, model: str | None, pool: Sequence[Sentence], device: torch.device
-    ) -> None:
-        similarity, default_model = _SIMILARITIES[name]
-        model = model or default_model
-        try:
-            with quiet_transformers():
-                self.similarity = similarity(model, device)
-        except DemonerError:
-            raise
-        except (OSError, ValueError) as error:
-            cause = first_line(error)
-            raise DemonerError(f"cannot load the retrieval model {model!r}: {cause}") from None
+    def __init__(self, similarity: Any, model: str, pool: Sequence[Sentence], device: str) -> None:
+        self.similarity = similarity(model, Workers(device).device)
         self._pool = pool
         self._vectors = self.similarity.embed([sentence.text for sentence in pool])
         self._copies: dict[str, list[int]] = {}
         for index, sentence in enumerate(pool):
-            self._copies.setdefault(identity(sentence), []).append(index)
+            self._copies.setdefault(sentence.key, []).append(index)
         self._by_text = {
             item.text: vector for item, vector in zip(pool, self._vectors, strict=True)
         }
@@ -153,13 +130,13 @@ class Retriever:
         vectors = [fresh.get(item.text, self._by_text.get(item.text)) for item in sentences]
         return self.similarity.compare(vectors, self._vectors)
 
-    def __call__(self, sentences: Sequence[Sentence]) -> list[tuple[Demonstration, ...]]:
-        chosen: list[tuple[Demonstration, ...]] = []
+    def __call__(self, sentences: Sequence[Sentence]) -> list[Demonstrations]:
+        chosen: list[Demonstrations] = []
         for start in range(0, len(sentences), _INPUTS_AT_ONCE):
             batch = sentences[start : start + _INPUTS_AT_ONCE]
             for sentence, row in zip(batch, self.scores(batch).cpu().clone(), strict=True):
-                # Its own copy would show a sentence its answer.
-                row[self._copies.get(identity(sentence), [])] = -torch.inf
+                # A sentence that retrieved itself would be shown its own answer.
+                row[self._copies.get(sentence.key, [])] = -torch.inf
                 best = int(row.argmax())
                 chosen.append((Demonstration(self._pool[best]),) if row[best].isfinite() else ())
         return chosen

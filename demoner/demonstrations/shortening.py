@@ -45,7 +45,7 @@ def _trim(demo: Demonstration, radius: int) -> Demonstration:
     for span in sentence.spans:
         inside = range(span.start, span.end)
         if not near.issuperset(inside):
-            near.difference_update(inside)  # Half a mention would read as no mention.
+            near.difference_update(inside)  # Half a mention would look unlabelled.
         elif radius == 0:
             near.difference_update(inside[_MENTION_WORDS:])
     kept = [index for index in range(len(sentence.words)) if index in near]

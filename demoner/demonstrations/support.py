@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from demoner.corpus.labels import every_label
 from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
-from demoner.reporting import plural
+from demoner.runtime.reporting import plural
 
 _SPARSE_SHARE = 0.3
 _DENSE_ATTEMPTS = 200

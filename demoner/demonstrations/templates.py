@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.ablations import masked_text
+from demoner.demonstrations.own_functions import own_function
 from demoner.demonstrations.record import Demonstration, Template
 
 QUESTION, ANSWER = "Sentence:", "Entities:"
@@ -45,8 +46,8 @@ def _with_answer(text_of: Callable[[Sentence], str]) -> Template:
     return render
 
 
-question_and_answer = _with_answer(lambda sentence: sentence.text)
-masked_question_and_answer = _with_answer(masked_text)
+exchange = _with_answer(lambda sentence: sentence.text)
+masked_exchange = _with_answer(masked_text)
 
 _lexical = _in_place(lambda mention, name: [name])
 _structure = _in_place(lambda mention, name: ["[", *mention, "|", name, "]"])
@@ -60,3 +61,8 @@ TEMPLATES: dict[str, Template] = {
     "lexical-all": _showing_all(_lexical),
     "structure-all": _showing_all(_structure),
 }
+
+
+def template_named(name: str | Template) -> Template:
+    is_built_in = isinstance(name, str) and name in TEMPLATES
+    return TEMPLATES[str(name)] if is_built_in else own_function("template", name, TEMPLATES)

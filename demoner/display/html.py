@@ -9,9 +9,9 @@ import jinja2
 
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.display.tables import score_rows
-from demoner.mistakes import KINDS, Mistake, confusion, mistakes
-from demoner.scoring import Entities, Scores
-from demoner.storage import atomic_file
+from demoner.evaluation.mistakes import KINDS, Mistake, confusion, mistakes
+from demoner.evaluation.scores import Entities, Scores
+from demoner.runtime.storage import atomic_file
 
 _CONTEXT = 160  # Characters on each side of a mistake, in a record too long to show whole.
 _GOLDEN_ANGLE = 137.5
@@ -47,9 +47,8 @@ def _pieces(text: str, entities: Iterable[Entity], start: int, end: int) -> Piec
 
 
 def _hues(labels: Iterable[str]) -> dict[str, int]:
-    return {
-        label: round(200 + _GOLDEN_ANGLE * i) % 360 for i, label in enumerate(sorted(set(labels)))
-    }
+    names = sorted(set(labels))
+    return {name: round(200 + _GOLDEN_ANGLE * index) % 360 for index, name in enumerate(names)}
 
 
 def entities_html(records: Sequence[Sentence], predicted: Entities) -> str:
@@ -78,19 +77,9 @@ def evaluation_html(records: Sequence[Sentence], predicted: Entities, scores: Sc
         for mistake in mistakes(true, found):
             by_kind[mistake.kind].append(_shown(record, mistake))
     header, rows = score_rows(scores)
-    return (
-        templates()
-        .get_template("evaluation.html")
-        .render(
-            scores=scores,
-            header=header,
-            rows=rows,
-            labels=[*scores["per_type"], None],
-            confusion=confusion(gold, predicted),
-            by_kind=by_kind,
-            hues=_hues(scores["per_type"]),
-        )
-    )
+    table = {"scores": scores, "header": header, "rows": rows, "hues": _hues(scores["per_type"])}
+    confused = {"labels": [*scores["per_type"], None], "confusion": confusion(gold, predicted)}
+    return templates().get_template("evaluation.html").render(table | confused, by_kind=by_kind)
 
 
 def write_page(path: Path, title: str, body: str) -> None:

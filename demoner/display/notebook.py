@@ -5,7 +5,7 @@ from typing import Any
 
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.display.html import entities_html, evaluation_html
-from demoner.scoring import score
+from demoner.evaluation.scores import score
 
 _MOST_TEXTS = 200
 

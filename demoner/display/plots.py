@@ -10,16 +10,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from demoner.escaping import printable
+from demoner.demonstrations.strategies import stored_strategy
 from demoner.experiments.cells import spell
-from demoner.experiments.summary import Group, Row
+from demoner.experiments.summary import Comparison, MethodRuns
+from demoner.runtime.escaping import printable
 
 # Text stays text, so the browser's fonts draw any script; a "$" in a name is not mathematics.
 _STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "", "font.size": 9}
 _SWEPT = ("shots", "proportion", "partitions", "duplicates", "label_accuracy")
 _MARKERS = "os^Dv"
 
-Series = dict[str, list[tuple[float, Row]]]
+Series = dict[str, list[tuple[float, MethodRuns]]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Plot:
     svg: str
 
 
-def plots(groups: Sequence[Group]) -> list[Plot]:
+def plots(groups: Sequence[Comparison]) -> list[Plot]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")
         found = list(_against_size(groups))
@@ -52,7 +53,7 @@ def _finished(title: str, axes: Axes) -> Plot:
     return Plot(title, text.getvalue()[text.getvalue().index("<svg") :])
 
 
-def _f1(row: Row) -> float:
+def _f1(row: MethodRuns) -> float:
     return 100 * (row.mean("scores", "f1") or 0)
 
 
@@ -71,7 +72,7 @@ def _draw(series: Series, x_name: str) -> Axes:
     return axes
 
 
-def _against_size(groups: Sequence[Group]) -> Iterator[Plot]:
+def _against_size(groups: Sequence[Comparison]) -> Iterator[Plot]:
     by_test: dict[tuple[str, str], Series] = {}
     for group in groups:
         series = by_test.setdefault((group.corpus, group.test_hash), {})
@@ -87,11 +88,11 @@ def _against_size(groups: Sequence[Group]) -> Iterator[Plot]:
             yield _finished(f"F1 against training size: {corpus}", axes)
 
 
-def _apart_from(row: Row, *keys: str) -> list[str]:
+def _apart_from(row: MethodRuns, *keys: str) -> list[str]:
     return [f"{key}={spell(value)}" for key, value in row.chosen.items() if key not in keys]
 
 
-def _sweeps(group: Group) -> Iterator[Plot]:
+def _sweeps(group: Comparison) -> Iterator[Plot]:
     for key in _SWEPT:
         series: Series = {}
         for row in group.rows:
@@ -102,7 +103,7 @@ def _sweeps(group: Group) -> Iterator[Plot]:
             yield _finished(f"F1 against {key}: {group.title}", _draw(swept, key))
 
 
-def _strategy_by_template(group: Group) -> Iterator[Plot]:
+def _strategy_by_template(group: Comparison) -> Iterator[Plot]:
     grids: dict[str, dict[tuple[str, str], float]] = {}
     for row in group.rows:
         if "template" in row.settings:
@@ -114,8 +115,9 @@ def _strategy_by_template(group: Group) -> Iterator[Plot]:
         strategies, templates = (list(dict.fromkeys(side)) for side in zip(*scores, strict=True))
         if len(scores) < 2:
             continue
-        for template in templates if "none" in strategies else ():
-            scores["none", template] = next(f1 for key, f1 in scores.items() if key[0] == "none")
+        for (strategy, _), f1 in list(scores.items()):
+            if not stored_strategy(strategy).shows_anything:  # It has no template to vary.
+                scores |= {(strategy, template): f1 for template in templates}
         values = np.array([[scores.get((s, t), np.nan) for t in templates] for s in strategies])
         axes, low, high = _axes(), np.nanmin(values), np.nanmax(values)
         axes.pcolormesh(values, cmap="Blues", vmin=low - 1, vmax=2 * high - low + 1)
@@ -129,7 +131,7 @@ def _strategy_by_template(group: Group) -> Iterator[Plot]:
         yield _finished(f"F1 of each strategy by template: {name}", axes)
 
 
-def _against_cost(group: Group) -> Plot:
+def _against_cost(group: Comparison) -> Plot:
     axes = _draw({row.label: [(row.seconds, row)] for row in group.rows}, "Seconds a run")
     costs = [row.seconds for row in group.rows]
     if max(costs) > 20 * min(costs) > 0:

@@ -10,11 +10,11 @@ from demoner.display.plots import plots
 from demoner.display.report_tables import HOW_TO_READ, Table, report_tables
 from demoner.display.tables import print_table
 from demoner.errors import DemonerError
-from demoner.escaping import markdown_text, printable
 from demoner.experiments.published import differences, published
 from demoner.experiments.records import Results
-from demoner.experiments.summary import Group, Row, summarise
-from demoner.storage import atomic_file
+from demoner.experiments.summary import Comparison, MethodRuns, summarise
+from demoner.runtime.escaping import markdown_text, printable
+from demoner.runtime.storage import atomic_file
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -34,10 +34,8 @@ def report(results: Results, output: Path, baseline: Mapping[str, Any] | None = 
     if not records:
         raise DemonerError(f"{results.folder} has no finished cell yet")
     try:
-        title, groups = (
-            description["title"],
-            summarise(records, baseline or description["baseline"]),
-        )
+        title = description["title"]
+        groups = summarise(records, baseline or description["baseline"])
         tables = report_tables(groups, [item for item in records if item["status"] != "done"])
     except (KeyError, TypeError) as error:
         raise DemonerError(f"{results.folder}: a record is damaged ({error!r})") from None
@@ -86,12 +84,12 @@ def _latex(tables: Sequence[Table]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _csv(groups: Sequence[Group]) -> str:
+def _csv(groups: Sequence[Comparison]) -> str:
     rows = [_figures(group, row) for group in groups for row in group.rows]
     return as_csv([rows[0], *(row.values() for row in rows)]) if rows else ""
 
 
-def _figures(group: Group, row: Row) -> dict[str, Any]:
+def _figures(group: Comparison, row: MethodRuns) -> dict[str, Any]:
     """Unrounded fractions, as in every `--json`."""
     difference, figure = row.difference, next(iter(published(row, "f1")), None)
     low, high = difference and difference.interval or (None, None)

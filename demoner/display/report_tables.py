@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from demoner.display.tables import percent
+from demoner.evaluation.intervals import correlation
 from demoner.experiments.cells import spell
 from demoner.experiments.published import CITATIONS, differences, published
 from demoner.experiments.records import Record
-from demoner.experiments.statistics import correlation
-from demoner.experiments.summary import Group, Row
-from demoner.reporting import plural
+from demoner.experiments.summary import Comparison, MethodRuns
+from demoner.runtime.reporting import plural
 
 HOW_TO_READ = (
     "Scores are percentages, and ± is the standard deviation over runs. A difference is the mean "
@@ -35,7 +35,7 @@ class _Footnotes:
         self._numbers: dict[str, int] = {}
         self._papers: dict[str, None] = {}
 
-    def cite(self, row: Row, measure: str) -> str:
+    def cite(self, row: MethodRuns, measure: str) -> str:
         shown = []
         for figure in published(row, measure):
             note = f"The {figure.paper.replace('lsp', 'LSP')} paper's Table {figure.table}."
@@ -52,7 +52,7 @@ class _Footnotes:
         return notes + [f"Source: {CITATIONS[paper]}." for paper in self._papers]
 
 
-def report_tables(groups: Sequence[Group], failed: Sequence[Record]) -> list[Table]:
+def report_tables(groups: Sequence[Comparison], failed: Sequence[Record]) -> list[Table]:
     tables = [_overview(groups)] if len(groups) > 1 else []
     for group in groups:
         tables += [_scores(group), _prompts(group)]
@@ -60,13 +60,11 @@ def report_tables(groups: Sequence[Group], failed: Sequence[Record]) -> list[Tab
     return [table for table in tables if table.rows]
 
 
-def _table(
-    title: str, rows: Sequence[dict[str, str]], notes: list[str], text_columns: int = 1
-) -> Table:
-    """A column with nothing in it is left out."""
+def _table(title: str, rows: list[dict[str, str]], notes: list[str], text: int = 1) -> Table:
+    """The first `text` columns hold text. A column with nothing in it is left out."""
     header = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
     cells = [[row[name] for name in header] for row in rows]
-    return Table(title, header, cells, notes, text_columns)
+    return Table(title, header, cells, notes, text)
 
 
 def _shown(value: float | None, form: Callable[[float], str] = percent) -> str:
@@ -77,19 +75,19 @@ def _signed(fraction: float) -> str:
     return f"{100 * fraction:+.2f}"
 
 
-def _f1(row: Row) -> str:
+def _f1(row: MethodRuns) -> str:
     spread = "" if row.deviation is None else f" ± {percent(row.deviation)}"
     return _shown(row.mean("scores", "f1")) + spread
 
 
-def _overview(groups: Sequence[Group]) -> Table:
+def _overview(groups: Sequence[Comparison]) -> Table:
     labels = dict.fromkeys(row.label for group in groups for row in group.rows)
     columns = [{row.label: _f1(row) for row in group.rows} for group in groups]
     rows = [[label, *(column.get(label, "") for column in columns)] for label in labels]
     return Table("F1", ["Method", *(group.title for group in groups)], rows)
 
 
-def _scores(group: Group) -> Table:
+def _scores(group: Comparison) -> Table:
     footnotes, rows = _Footnotes(), []
     baselines = list(dict.fromkeys(row.baseline for row in group.rows if row.baseline))
     for row in group.rows:
@@ -114,20 +112,17 @@ def _scores(group: Group) -> Table:
     first = group.first
     about = f"Scored on {plural(first['scores']['sentences'], 'sentence')}"
     about += f" of {first['data']['test']['origin']}"
-    about += (
-        ", under the demonstration paper's filter." if first["settings"]["paper_filter"] else "."
-    )
+    about += ", under the demonstration paper's filter" * first["settings"]["paper_filter"] + "."
     if group.shared:
         about += f" Settings: {', '.join(group.shared)}."
     if len(baselines) == 1:
         about += f" Baseline: {baselines[0].label}."
     devices = dict.fromkeys(record["device"] for row in group.rows for record in row.records)
-    return _table(
-        group.title, rows, [f"{about} Run on {' and '.join(devices)}.", *footnotes.lines()]
-    )
+    about += f" Run on {' and '.join(devices)}."
+    return _table(group.title, rows, [about, *footnotes.lines()])
 
 
-def _prompts(group: Group) -> Table:
+def _prompts(group: Comparison) -> Table:
     footnotes = _Footnotes()
     rows = [
         {
@@ -149,19 +144,17 @@ def _prompts(group: Group) -> Table:
     return _table(f"{group.title}: prompts", rows, footnotes.lines())
 
 
-def _correlations(groups: Sequence[Group]) -> Table:
+def _correlations(groups: Sequence[Comparison]) -> Table:
     footnotes, rows = _Footnotes(), []
     for group in groups:
-        by_model: dict[str, list[Row]] = {}
+        by_model: dict[str, list[MethodRuns]] = {}
         for row in group.rows:
             if row.mean("figures", "lm") is not None:
                 by_model.setdefault(_model(row), []).append(row)
         for model, own in by_model.items():
             runs = [record for row in own for record in row.records]
-            found = correlation(
-                [r["figures"]["lm"] for r in runs], [r["scores"]["f1"] for r in runs]
-            )
-            if found:
+            lm, f1 = [r["figures"]["lm"] for r in runs], [r["scores"]["f1"] for r in runs]
+            if found := correlation(lm, f1):
                 figures = {"Runs": str(len(runs)), "r": f"{found[0]:+.3f}", "p": f"{found[1]:.3f}"}
                 figures["Published r"] = footnotes.cite(own[0], "correlation")
                 rows.append({"Data": group.title, "Model": model, **figures})
@@ -169,7 +162,7 @@ def _correlations(groups: Sequence[Group]) -> Table:
     return _table("Correlation of LM with F1", rows, notes + footnotes.lines(), 2)
 
 
-def _model(row: Row) -> str:
+def _model(row: MethodRuns) -> str:
     settings = row.settings
     if "llm" in settings:
         return settings["llm"]
@@ -177,7 +170,5 @@ def _model(row: Row) -> str:
 
 
 def _failures(failed: Sequence[Record]) -> Table:
-    rows = [
-        {"Cell": spell(record["chosen"]).strip("{}"), "Error": record["error"]} for record in failed
-    ]
+    rows = [{"Cell": spell(item["chosen"]).strip("{}"), "Error": item["error"]} for item in failed]
     return _table("Failed cells", rows, ["They are in no mean."], 2)

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from demoner.escaping import printable
-from demoner.reporting import plural
+from demoner.runtime.escaping import printable
+from demoner.runtime.reporting import plural
 
 
 def print_table(

@@ -4,23 +4,27 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from demoner.demonstrations.choices import RETRIEVING, strategy_and_template
-from demoner.icl.settings import IclSettings, prompt_strategy
-from demoner.settings import Count, Location, ReadSettings, Settings, resolve, validate
+from demoner.demonstrations.strategies import STRATEGIES, strategy_named
+from demoner.demonstrations.strategies.base import Strategy
+from demoner.demonstrations.templates import template_named
+from demoner.icl.settings import METHODS, IclSettings, prompt_strategy
+from demoner.settings import ReadSettings, Settings, resolve, validate
+from demoner.settings.recipes import RECIPES
+from demoner.settings.values import Count, Location
 from demoner.training.data import check_combination
 
-# They change how a cell runs, but not what it finds.
+# These settings change how a cell runs, but not its result.
 _RUNNING = ("device", "threads", "concurrency", "timeout", "retries", "cache", "api_key_variable")
 _NOT_IN_GRIDS = ("output", "overwrite", "resume", "folds", "log_with")
 
 
-class Place(BaseModel):
+class CellData(BaseModel):
     """A cell's sentences. Files are named from the corpus' folder."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -37,7 +41,7 @@ class Place(BaseModel):
     paper_filter: bool = False
 
 
-_PLACE = set(Place.model_fields)
+_PLACE = set(CellData.model_fields)
 TAGGER_KEYS = set(Settings.model_fields) - set(_NOT_IN_GRIDS) | _PLACE
 PROMPT_KEYS = set(IclSettings.model_fields) | _PLACE - {"dev", "unlabeled"}
 READING_KEYS = tuple(ReadSettings.model_fields)
@@ -51,7 +55,7 @@ def digest(content: Any) -> str:
 class Cell:
     """`source` is the cell that trains this one's source model, if the grid has to."""
 
-    place: Place
+    place: CellData
     settings: Settings | IclSettings
     source: "Cell | None" = None
 
@@ -60,7 +64,7 @@ class Cell:
         """Settings that cannot matter are dropped, so that equal runs are one cell."""
         keys = PROMPT_KEYS if values.get("llm") else TAGGER_KEYS
         own = {key: value for key, value in values.items() if key in keys and value is not None}
-        place = validate(Place, {key: own.pop(key) for key in _PLACE & set(own)})
+        place = validate(CellData, {key: own.pop(key) for key in _PLACE & set(own)})
         source = None
         if isinstance(own.get("source"), Mapping):
             inherited = {
@@ -70,8 +74,7 @@ class Cell:
             }
             source = cls.of(inherited | dict(own.pop("source")))
         given = _build(own)
-        strategy_and_template(given.strategy, "context")
-        strategy_and_template("none", getattr(given, "template", "context"))
+        template_named(getattr(given, "template", "context"))
         idle = _idle(given, place)
         settings = _build({key: value for key, value in own.items() if key not in idle})
         sample = None if place.size == "all" else 42 if place.sample is None else place.sample
@@ -85,11 +88,13 @@ class Cell:
         return "tagger" if isinstance(self.settings, Settings) else "prompt"
 
     @property
+    def strategy(self) -> Strategy:
+        return strategy_named(self.settings.strategy)
+
+    @property
     def needs_dev(self) -> bool:
         settings = self.settings
-        return isinstance(settings, Settings) and (
-            settings.strategy == "search" or settings.keep == "best"
-        )
+        return isinstance(settings, Settings) and (self.strategy.is_searched or settings.keeps_best)
 
     @cached_property
     def stored(self) -> dict[str, Any]:
@@ -105,10 +110,14 @@ class Cell:
     @cached_property
     def chosen(self) -> dict[str, Any]:
         """The settings that differ from the recipe's."""
-        recipe = getattr(self.settings, "recipe", None)
-        usual = resolve(recipe=recipe) if recipe else IclSettings()
-        defaults = usual.model_dump() | Place().model_dump() | {"recipe": "fast"}
+        defaults = _defaults(self.stored.get("recipe")) | {"recipe": "fast"}
         return {key: value for key, value in self.stored.items() if value != defaults[key]}
+
+    @cached_property
+    def deciding(self) -> dict[str, Any]:
+        """The settings that matter to this cell. A record that has them all is its result."""
+        idle = _idle(self.settings, self.place)
+        return {key: value for key, value in self.stored.items() if key not in idle}
 
     @property
     def name(self) -> str:
@@ -117,7 +126,7 @@ class Cell:
     def describe(self) -> str:
         first = ("corpus", "size", "sample", "seed", "llm", "method", "strategy", "template")
         shown = {key: self.stored[key] for key in first if self.stored.get(key) is not None}
-        if self.settings.strategy == "none":
+        if not self.strategy.shows_anything:
             shown.pop("template", None)
         return " ".join(f"{key}={spell(value)}" for key, value in (shown | self.chosen).items())
 
@@ -140,19 +149,42 @@ def _build(values: Mapping[str, Any]) -> Settings | IclSettings:
     return validate(IclSettings, values) if "llm" in values else resolve(**values)
 
 
-def _idle(settings: Settings | IclSettings, place: Place) -> set[str]:
-    strategy, method = settings.strategy, getattr(settings, "method", None)
+@cache
+def _defaults(recipe: str | None) -> dict[str, Any]:
+    """Prompts have no recipe."""
+    usual = resolve(recipe=recipe) if recipe else IclSettings()
+    return usual.model_dump(exclude={*_RUNNING, *_NOT_IN_GRIDS}) | CellData().model_dump()
+
+
+def _neutral_values() -> dict[str, Any]:
+    fields = Settings.model_fields | IclSettings.model_fields
+    facts: dict[str, Any] = {name: field.json_schema_extra for name, field in fields.items()}
+    return {name: known["neutral"] for name, known in facts.items() if "neutral" in known}
+
+
+def completed(stored: dict[str, Any]) -> dict[str, Any]:
+    """A record's settings, with those that were added since at their neutral values."""
+    defaults, neutral = _defaults(stored.get("recipe")), _neutral_values()
+    if not stored.keys() & {"recase", "margin"}:  # Early records had neither of these parts.
+        neutral = RECIPES["paper"] | neutral
+    return stored | {k: neutral.get(k, usual) for k, usual in defaults.items() if k not in stored}
+
+
+def without_neutral(stored: dict[str, Any]) -> dict[str, Any]:
+    """For a hash that stays the same when a setting is added."""
+    neutral = _neutral_values().items()
+    return {key: value for key, value in stored.items() if (key, value) not in neutral}
+
+
+def _idle(settings: Settings | IclSettings, place: CellData) -> set[str]:
+    """The settings that cannot change this cell's result."""
+    strategy, method = strategy_named(settings.strategy), getattr(settings, "asking", None)
+    idle = {key for one in (*STRATEGIES.values(), *METHODS.values()) for key in one.own_settings}
+    idle -= {*strategy.own_settings, *(method.own_settings if method else ())}
     is_used = {
-        ("template", "label_tokens"): strategy != "none",
-        ("label_words", "label_style"): strategy != "none" or method is not None,
-        ("search", "top_k", "max_combinations"): strategy == "search",
-        ("retrieval_model",): strategy in RETRIEVING,
-        ("shots",): strategy in ("kshot", "lsp"),
-        ("proportion", "partitions", "keep_empty_copies"): "lsp" in (strategy, method),
+        ("template", "label_tokens"): strategy.shows_anything,
+        ("label_words", "label_style"): strategy.shows_anything or method,
         ("encoder",): getattr(settings, "source", None) is None,
-        ("rounds",): bool(place.unlabeled),
-        ("duplicates",): method == "duplicated",
-        ("turns",): method == "multi-qa",
-        ("samples", "temperature"): method == "self-consistency",
+        ("rounds",): place.unlabeled,
     }
-    return {key for keys, used in is_used.items() if not used for key in keys}
+    return idle | {key for keys, used in is_used.items() if not used for key in keys}

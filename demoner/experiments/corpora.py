@@ -9,12 +9,11 @@ from typing import Any
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import covering_sample
-from demoner.corpus.scoring_sets import scored_indices
 from demoner.corpus.sentence import Sentence
 from demoner.corpus.unlabeled import read_unlabeled
-from demoner.demonstrations.support import check_shots
 from demoner.errors import DemonerError, unknown_name
-from demoner.experiments.cells import READING_KEYS, Cell, digest
+from demoner.evaluation.scored_sets import scored_indices
+from demoner.experiments.cells import READING_KEYS, Cell, digest, without_neutral
 from demoner.experiments.grid import Grid
 from demoner.settings import ReadSettings
 from demoner.training.data import EXAMPLE, sentences_digest
@@ -51,9 +50,8 @@ class Corpora:
             parts["demos"] = self._read(cell, self._need(cell, "demos", place.demos), None)
         if place.unlabeled:
             parts["unlabeled"] = self._unlabeled(cell)
-        if cell.settings.strategy in ("kshot", "lsp"):
-            pool = parts.get("demos", parts["train"]).sentences
-            _possible(lambda: check_shots(pool, cell.settings.shots))
+        pool = parts.get("demos", parts["train"]).sentences
+        _possible(lambda: cell.strategy.check(pool, cell.settings))
         return parts
 
     def summary(self, cell: Cell, *, scored: bool = True) -> dict[str, Any]:
@@ -64,7 +62,7 @@ class Corpora:
         }
         if cell.source:
             trained_on = self.summary(cell.source, scored=False)
-            summary["source"] = {"hash": digest([cell.source.stored, trained_on])}
+            summary["source"] = {"hash": digest([without_neutral(cell.source.stored), trained_on])}
         for key in ("encoder", "source", "retrieval_model"):
             if (name := getattr(cell.settings, key, None)) and Path(name).is_dir():
                 summary[key] = {"hash": self._once(["model", name], _weights_digest, Path(name))}
@@ -187,8 +185,8 @@ def _drawn(pool: Part, size: int, seed: int) -> Part:
 
 def _without(pool: Part, test: Part) -> Part:
     """One file serves as both, so the scored sentences are not trained on or shown."""
-    scored = {sentence.text for sentence in test.sentences}
-    rest = [sentence for sentence in pool.sentences if sentence.text not in scored]
+    scored = {sentence.key for sentence in test.sentences}
+    rest = [sentence for sentence in pool.sentences if sentence.key not in scored]
     if not rest:
         raise DemonerError(f"{pool.origin} is both train and test; set test_limit to divide it")
     return Part.of(rest, pool.origin)

@@ -12,7 +12,7 @@ from demoner.experiments.cells import PROMPT_KEYS, TAGGER_KEYS, Cell
 from demoner.settings import read_yaml
 
 _KEYS = sorted(TAGGER_KEYS | PROMPT_KEYS)
-_LISTS = ("columns", "label_names")  # Here a list is one value.
+_LISTS = ("columns", "label_names")  # For these, a list is one value and not an axis.
 _SLOWEST_FIRST = ("corpus", "size", "sample", "seed")
 _MAX_CELLS = 100_000
 
@@ -44,16 +44,15 @@ def read_grid(path: Path, overrides: Mapping[str, Any]) -> Grid:
             baseline = checked_baseline(baseline)
     except DemonerError as error:
         raise DemonerError(f"{path}: {error}") from None
-    reasons = [_impossibility(cell) for cell in cells]
-    pairs = list(zip(cells, reasons, strict=True))
-    left_out = [(cell, reason) for cell, reason in pairs if reason]
-    return Grid(path.stem, [cell for cell, reason in pairs if not reason], left_out, baseline)
+    reasons = [(cell, _impossibility(cell)) for cell in cells]
+    left_out = [(cell, reason) for cell, reason in reasons if reason]
+    return Grid(path.stem, [cell for cell, reason in reasons if not reason], left_out, baseline)
 
 
 def checked_baseline(values: Any) -> Values:
     baseline = _single("the baseline", _with_config(values, Path(), ()))
     Cell.of(baseline | {"llm": "any"})
-    # As records hold them: YAML reads 1e-3 as text, and a source is stored by its settings.
+    # Convert the values to the form that records have. YAML reads 1e-3 as text, for example.
     stored = Cell.of(baseline | {"llm": None}).chosen
     return {key: stored.get(key, value) for key, value in baseline.items()}
 
@@ -85,9 +84,8 @@ def _with_config(
         raise DemonerError("config names one file; give each file a row of its own")
     if (path := (folder / config).resolve()) in parents:
         raise DemonerError(f"the config {config} includes itself")
-    return (
-        _with_config(read_yaml(folder / config), path.parent, (*parents, path), more_keys) | values
-    )
+    inherited = _with_config(read_yaml(folder / config), path.parent, (*parents, path), more_keys)
+    return inherited | values
 
 
 def _nested(key: str, item: Any, folder: Path, parents: tuple[Path, ...]) -> Any:
@@ -110,11 +108,8 @@ def _combinations(shared: Values, row: Values, forced: Values) -> Iterator[Value
     axes = {key: _options(key, value) for key, value in (shared | row | forced).items()}
     if (count := math.prod(map(len, axes.values()))) > _MAX_CELLS:
         raise DemonerError(f"{count:,} cells in one row, where {_MAX_CELLS:,} is the limit")
-    described = {
-        item.get("name"): item
-        for item in (shared | row).get("corpus", [])
-        if isinstance(item, dict)
-    }
+    corpora = (shared | row).get("corpus", [])
+    described = {item.get("name"): item for item in corpora if isinstance(item, dict)}
     for combination in itertools.product(*axes.values()):
         values = dict(zip(axes, combination, strict=True))
         corpus = values.get("corpus")

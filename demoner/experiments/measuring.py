@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from demoner.corpus.documents import split_documents
-from demoner.corpus.scoring_sets import read_test
 from demoner.demonstrations.label_metrics import label_metrics
-from demoner.demonstrations.strategies import fixed_demonstrations
+from demoner.demonstrations.strategies import strategy_named
+from demoner.demonstrations.strategies.base import FixedStrategy
+from demoner.evaluation.scored_sets import read_test
+from demoner.evaluation.scores import score
 from demoner.experiments.cells import READING_KEYS
 from demoner.experiments.corpora import Part
 from demoner.icl.settings import IclSettings
 from demoner.icl.tagging import InContextTagger
-from demoner.scoring import score
+from demoner.runtime.workers import Workers
 from demoner.settings import ReadSettings, Settings
-from demoner.tagger import folder
 from demoner.training.data import load_data
 from demoner.training.run import run
-from demoner.workers import Workers
 
 Own = TypeVar("Own", Settings, IclSettings)
 
@@ -49,12 +49,14 @@ def measure_tagger(
     figures: dict[str, Any] = {}
     if dev := model.reports["metrics"]["dev"]:
         figures["dev_f1"] = dev["f1"]
-    if settings.strategy in ("popular", "kshot", "lsp"):
-        demos = fixed_demonstrations(settings.strategy, data.demos or data.train, settings)
-        figures |= label_metrics(demos or (), split_documents(data.test))
+    strategy = strategy_named(settings.strategy)
+    is_shown_as_chosen = strategy.stores_sentences and not strategy.is_searched
+    if isinstance(strategy, FixedStrategy) and is_shown_as_chosen:
+        demos = strategy.choose(data.demos or data.train, settings)
+        figures |= label_metrics(demos, split_documents(data.test))
     if keep_in:
         model.reports["metrics"]["test"] = scores
-        folder.save(model, keep_in, overwrite=True)
+        model.save(keep_in, overwrite=True)
     return {"scores": scores, "seconds": seconds, "figures": figures, "device": workers.describe()}
 
 

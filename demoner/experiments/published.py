@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from demoner.demonstrations.strategies import stored_strategy
 from demoner.experiments.cells import spell
-from demoner.experiments.summary import Row
+from demoner.experiments.summary import MethodRuns
 
 CITATIONS = {
     "demonstration": "Lee, Agarwal, Kadakia, Pujara and Ren: Good Examples Make A Faster Learner: "
@@ -56,7 +57,7 @@ def _figures() -> list[Figure]:
     return [Figure(**row) for row in rows]
 
 
-def published(row: Row, measure: str) -> list[Figure]:
+def published(row: MethodRuns, measure: str) -> list[Figure]:
     """The figures for this row's setting. Tables that repeat a value are given once."""
     paper, ours = "lsp" if "llm" in row.settings else "demonstration", _as_published(row.settings)
     found: dict[str, Figure] = {}
@@ -79,15 +80,15 @@ def _as_published(settings: Mapping[str, Any]) -> dict[str, str]:
     return ours
 
 
-def differences(row: Row, figure: Figure) -> list[str]:
+def differences(row: MethodRuns, figure: Figure) -> list[str]:
     """How the row was measured, where the paper did otherwise."""
     settings, first = row.settings, row.records[0]
     found = [f"{key}={spell(settings[key])}" for key in ("test", "label_map") if settings[key]]
     if figure.paper == "demonstration":
-        protocol = dict(_PROTOCOL)
-        if settings["strategy"] == "none":
+        protocol, strategy = dict(_PROTOCOL), stored_strategy(settings["strategy"])
+        if not strategy.shows_anything:
             del protocol["label_tokens"]
-        if settings["strategy"] == "search":
+        if strategy.is_searched:
             protocol["search"] = "exhaustive"
         found += [f"{k}={spell(settings[k])}" for k, v in protocol.items() if settings[k] != v]
         known = {*protocol, *figure.setting}

@@ -3,16 +3,16 @@
 import platform
 import subprocess
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import demoner
 from demoner.errors import DemonerError
-from demoner.experiments.cells import Cell, digest
-from demoner.reporting import notice
-from demoner.storage import check_writable, read_versioned, write_json
+from demoner.experiments.cells import Cell, completed, digest
+from demoner.runtime.reporting import notice
+from demoner.runtime.storage import check_writable, read_versioned, write_json
 
 FORMAT_VERSION = 1
 _DESCRIPTION = "experiment.json"
@@ -48,21 +48,14 @@ class Results:
         return read_versioned(path, FORMAT_VERSION)
 
     def model_folder(self, cell: Cell) -> Path:
-        return self.folder / "models" / cell.name
+        return self.folder / "models" / self._path(cell).stem
 
     def source_folder(self, data: dict[str, Any]) -> Path:
         return self.folder / "sources" / data["source"]["hash"][:16]
 
     def is_done(self, cell: Cell, data: dict[str, Any]) -> bool:
-        if not (path := self._path(cell)).exists():
-            return False
-        try:
-            record = _read(path)
-        except DemonerError as error:
-            notice(f"{error}; the cell counts as missing")
-            return False
-        same = record["settings"] == cell.stored and _hashes(record["data"]) == _hashes(data)
-        return same and record["status"] == "done"
+        record = self._earlier.get(self._path(cell), {"status": "missing"})
+        return bool(record["status"] == "done" and _hashes(record["data"]) == _hashes(data))
 
     def write(self, cell: Cell, data: dict[str, Any], outcome: Record) -> None:
         """An earlier result for the same cell is set aside, not lost."""
@@ -82,8 +75,23 @@ class Results:
         found = [_read(path) for path in sorted(self.folder.glob("cells/[!.]*.json"))]
         return sorted(found, key=lambda record: str(record.get("finished")))
 
+    @cached_property
+    def _earlier(self) -> dict[Path, Record]:
+        found = {}
+        for path in self.folder.glob("cells/[!.]*.json"):
+            try:
+                found[path] = _read(path)
+            except DemonerError as error:
+                notice(f"{error}; the cell counts as missing")
+        return found
+
     def _path(self, cell: Cell) -> Path:
-        return self.folder / "cells" / f"{cell.name}.json"
+        """A cell's name depends on today's defaults, so its record is found by its settings."""
+        for path, record in self._earlier.items():
+            if cell.deciding.items() <= record["settings"].items():
+                return path
+        path = self.folder / "cells" / f"{cell.name}.json"
+        return path.with_stem(digest(cell.stored)[:16]) if path in self._earlier else path
 
 
 def _read(path: Path) -> Record:
@@ -92,7 +100,7 @@ def _read(path: Path) -> Record:
     for name, kind in fields.items():
         if not isinstance(record.get(name), kind):
             raise DemonerError(f"{path}: the record is damaged (it has no {name})")
-    return record
+    return record | {"settings": completed(record["settings"])}
 
 
 def _hashes(data: dict[str, Any]) -> dict[str, str]:

@@ -15,9 +15,9 @@ from demoner.experiments.corpora import Corpora
 from demoner.experiments.grid import Grid
 from demoner.experiments.measuring import measure_prompts, measure_tagger, train_source
 from demoner.experiments.records import Results
-from demoner.reporting import notice, plural
+from demoner.runtime.reporting import notice, plural
+from demoner.runtime.workers import Workers
 from demoner.settings import Settings
-from demoner.workers import Workers
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Experiment:
         # Every cell's device is looked for now, so that an absent one fails no cell.
         devices = dict.fromkeys(cell.settings.device for cell in grid.cells)
         workers, *_ = map(Workers, devices)
-        # One process decides, or a quick one's first result would change a slow one's share.
+        # One process lists the missing cells, so that all agree even once results start to arrive.
         missing = [grid.cells[index] for index in workers.on_first(lambda: self._begin(grid))]
         notice(
             f"{plural(len(grid.cells), 'cell')}: {len(grid.cells) - len(missing):,} done, "
@@ -75,7 +75,7 @@ class Experiment:
             try:
                 outcome = {"status": "done", **self._measure(cell)}
                 said = f"F1 {100 * outcome['scores']['f1']:.2f}"
-            except Exception as error:  # Out of memory, a user's own strategy: the rest go on.
+            except Exception as error:  # Whatever made this cell fail, the others still run.
                 outcome = {"status": "failed", "error": _cause(error)}
                 said = f"failed: {outcome['error']}"
             self.results.write(cell, self.corpora.summary(cell), outcome)

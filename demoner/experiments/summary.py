@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from statistics import fmean, stdev
 from typing import Any
 
+from demoner.demonstrations.strategies import stored_strategy
+from demoner.evaluation.intervals import Difference, RunKey, paired_difference
 from demoner.experiments.cells import READING_KEYS, digest, spell
 from demoner.experiments.records import Record
-from demoner.experiments.statistics import Difference, RunKey, paired_difference
-from demoner.reporting import plural
+from demoner.icl.settings import IclSettings
+from demoner.runtime.reporting import plural
 
 _RUN = ("sample", "seed")
 _GROUP = ("corpus", "size", "train", "test", "test_limit", "paper_filter", *READING_KEYS)
@@ -21,12 +23,12 @@ _USUAL_BASELINES: dict[str, dict[str, Any]] = {
 
 
 @dataclass(eq=False)
-class Row:
+class MethodRuns:
     """Runs that differ only in their sample and seed."""
 
     records: list[Record]
     label: str = ""
-    baseline: "Row | None" = None
+    baseline: "MethodRuns | None" = None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -59,10 +61,10 @@ class Row:
 
 
 @dataclass
-class Group:
+class Comparison:
     """One corpus, training size and set of test sentences. `shared` holds for all its rows."""
 
-    rows: list[Row]
+    rows: list[MethodRuns]
     title: str = ""
     shared: list[str] = field(default_factory=list)
 
@@ -80,7 +82,7 @@ class Group:
         return self.first["data"]["test"]["hash"]
 
 
-def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> list[Group]:
+def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> list[Comparison]:
     def group_key(record: Record) -> Any:
         settings = record["settings"]
         return record["data"]["test"]["hash"], [settings[k] for k in ("corpus", "size", "train")]
@@ -90,7 +92,9 @@ def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> 
         return _without(record["settings"], _RUN), {k: part["hash"] for k, part in others.items()}
 
     done = [record for record in records if record["status"] == "done"]
-    groups = [Group([Row(runs) for runs in _by(row_key, own)]) for own in _by(group_key, done)]
+    groups = [
+        Comparison([MethodRuns(runs) for runs in _by(row_key, own)]) for own in _by(group_key, done)
+    ]
     _label_rows(groups)
     _title_groups(groups)
     for group in groups:
@@ -115,12 +119,12 @@ def _run_key(record: Record) -> RunKey:
     return record["data"]["train"]["hash"], record["settings"]["seed"]
 
 
-def _varying(rows: Sequence[Row], keys: Iterable[str]) -> list[str]:
+def _varying(rows: Sequence[MethodRuns], keys: Iterable[str]) -> list[str]:
     """Among the rows that have the setting at all: a prompt has no recipe."""
     return [k for k in keys if len({spell(r.settings[k]) for r in rows if k in r.settings}) > 1]
 
 
-def _label_rows(groups: Sequence[Group]) -> None:
+def _label_rows(groups: Sequence[Comparison]) -> None:
     varying = {k for g in groups for r in g.rows for k in _varying(g.rows, r.chosen)}
     for group in groups:
         shared: dict[str, Any] = {}
@@ -144,19 +148,20 @@ def _method(settings: Mapping[str, Any]) -> str:
     strategy = settings["strategy"]
     if "llm" in settings:
         name = f"{settings['llm'].rstrip('/').rpartition('/')[2]}: {settings['method']}"
-        return name if strategy == "kshot" else f"{name} + {strategy}"
-    return strategy if strategy == "none" else f"{strategy} + {settings['template']}"
+        return name if strategy == IclSettings().strategy else f"{name} + {strategy}"
+    has_template = stored_strategy(strategy).shows_anything
+    return f"{strategy} + {settings['template']}" if has_template else strategy
 
 
-def _tell_apart(rows: Sequence[Row]) -> None:
-    """Rows read alike when a default, or a file behind the same name, changed between runs."""
+def _tell_apart(rows: Sequence[MethodRuns]) -> None:
+    """Rows get the same label if a default or a file changed between runs. Add what differs."""
     keys = _varying(rows, _without(rows[0].settings, _RUN))
     for number, row in enumerate(rows, 1):
         said = [f"{key}={spell(row.settings.get(key))}" for key in keys]
         row.label = ", ".join([row.label, *(said or [f"version {number}"])])
 
 
-def _title_groups(groups: Sequence[Group]) -> None:
+def _title_groups(groups: Sequence[Comparison]) -> None:
     for group in groups:
         size = group.first["settings"]["size"]
         group.title = group.corpus + ("" if size == "all" else f", {plural(size, 'sentence')}")
@@ -167,13 +172,15 @@ def _title_groups(groups: Sequence[Group]) -> None:
             group.title += f" ({f'{train}, ' if train else ''}test set {group.test_hash[:6]})"
 
 
-def _nearest_baseline(row: Row, rows: Sequence[Row], wanted: Mapping[str, Any]) -> Row | None:
+def _nearest_baseline(
+    row: MethodRuns, rows: Sequence[MethodRuns], wanted: Mapping[str, Any]
+) -> MethodRuns | None:
     """Of the rows that have the baseline's settings, the one most like this row."""
 
-    def is_baseline(other: Row) -> bool:
+    def is_baseline(other: MethodRuns) -> bool:
         return all(other.settings.get(key) == value for key, value in wanted.items())
 
-    def distance(other: Row) -> int:
+    def distance(other: MethodRuns) -> int:
         keys = row.chosen.keys() | other.chosen.keys()
         return sum(row.settings.get(key) != other.settings.get(key) for key in keys)
 

@@ -12,7 +12,7 @@ Pair = tuple[str, str]
 
 _LONGEST = 20_000
 _QUOTE = "[\"'`‘’“”「」]"
-# Lazy, and closed only by what must follow it, so that it may hold quotes and commas.
+# A quoted item ends only before a bracket or another item, so it may hold quotes and commas.
 _ITEM = rf"{_QUOTE}((?:(?!{_QUOTE}\s*(?:[\])]\s*[,\])\n]|,\s*{_QUOTE})).){{0,300}}?){_QUOTE}"
 _QUOTED_PAIR = re.compile(rf"[\[(（]\s*{_ITEM}\s*[,，]\s*{_ITEM}\s*,?\s*[\])）]")
 _BARE_PAIR = re.compile(r"[\[(（]([^\[\]()（）\n]{1,300})[\])）]")
@@ -95,7 +95,7 @@ class AnswerReader:
         return [self._ordered(first, second)], match.end()
 
     def _bare(self, answer: str, start: int) -> tuple[list[Pair] | None, int]:
-        """A pair that lacks quotes is told from an aside only by its known type."""
+        """Unquoted text in brackets is a pair only if it names a known type."""
         if match := _BARE_PAIR.match(answer, start):
             for first, _, second in (match[1].rpartition(","), match[1].partition(",")):
                 mention, name = self._ordered(_unquoted(first), _unquoted(second))

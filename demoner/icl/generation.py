@@ -7,11 +7,11 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 
-from demoner.hub import quiet_transformers
 from demoner.icl.requests import Request
+from demoner.runtime.hub import quiet_transformers
 
 # A prompt's token ids, and how to continue it.
-Job = tuple[list[int], Request]
+Continuation = tuple[list[int], Request]
 
 _SHARED = -1
 _TOKENS_AT_ONCE = 512
@@ -36,15 +36,15 @@ class SharedPrefixGenerator:
         self._owners: list[int] = []  # For each cached token, its sequence or _SHARED.
 
     @torch.no_grad()
-    def generate(self, jobs: Sequence[Job]) -> list[list[int]]:
+    def generate(self, batch: Sequence[Continuation]) -> list[list[int]]:
         """Each job's new tokens, with the token that ended them, if one did."""
-        logits = dict(enumerate(self.read([prompt for prompt, _ in jobs])))
-        dice = [torch.Generator().manual_seed(request.seed or 0) for _, request in jobs]
-        answers: list[list[int]] = [[] for _ in jobs]
+        logits = dict(enumerate(self.read([prompt for prompt, _ in batch])))
+        dice = [torch.Generator().manual_seed(request.seed or 0) for _, request in batch]
+        answers: list[list[int]] = [[] for _ in batch]
         while logits:
             step = []
             for owner, scores in logits.items():
-                prompt, request = jobs[owner]
+                prompt, request = batch[owner]
                 answers[owner].append(token := _pick(scores, request.temperature, dice[owner]))
                 if token not in self._stops and len(answers[owner]) < request.max_tokens:
                     step.append((token, len(prompt) + len(answers[owner]) - 1, owner))
@@ -57,7 +57,7 @@ class SharedPrefixGenerator:
         """The scores of the token after each prompt."""
         prefix = prompts[0][: _common_length([prompt[:-1] for prompt in prompts])]
         kept = _common_length([prefix, self._prefix])
-        self._prefix = prefix[:kept]  # All that holds if the rest is interrupted.
+        self._prefix = prefix[:kept]  # Stays true if we are interrupted below.
         for layer in self._cache.layers:
             layer.crop(kept - layer.get_seq_length())
         del self._owners[kept:]
@@ -81,15 +81,13 @@ class SharedPrefixGenerator:
             keys = torch.tensor(self._owners)
             sees = (keys == _SHARED) | (keys == torch.tensor(owners)[:, None])
             sees = sees.tril(len(keys) - len(ids))
-            # Additive, since eager attention misreads a boolean mask.
-            mask = torch.where(sees, 0.0, torch.finfo(model.dtype).min).to(
-                model.device, model.dtype
-            )
+            # The mask is added to the scores, since eager attention misreads a boolean one.
+            mask = torch.where(sees, 0.0, torch.finfo(model.dtype).min).to(model.dtype)
             here = [at - start for at in wanted if start <= at < start + len(ids)]
             logits = model(
                 input_ids=torch.tensor([ids], device=model.device),
                 position_ids=torch.tensor([positions], device=model.device),
-                attention_mask=mask[None, None],
+                attention_mask=mask[None, None].to(model.device),
                 cache=self._cache,
                 use_cache=True,
                 logits_to_keep=torch.tensor(here or [0], device=model.device),
@@ -125,12 +123,14 @@ def shares_prefixes(model: Any) -> bool:
 
 
 @torch.no_grad()
-def plain_generate(model: Any, stops: Collection[int], jobs: Sequence[Job]) -> list[list[int]]:
+def plain_generate(
+    model: Any, stops: Collection[int], batch: Sequence[Continuation]
+) -> list[list[int]]:
     """Padded rows through transformers' own loop. A batch's requests sample alike."""
-    request, width = jobs[0][1], max(len(prompt) for prompt, _ in jobs)
+    request, width = batch[0][1], max(len(prompt) for prompt, _ in batch)
     padding = min(stops, default=0)
-    rows = [[padding] * (width - len(prompt)) + prompt for prompt, _ in jobs]
-    mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt, _ in jobs]
+    rows = [[padding] * (width - len(prompt)) + prompt for prompt, _ in batch]
+    mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt, _ in batch]
     sampling = {"temperature": request.temperature, "top_k": 0, "top_p": 1.0}
     torch.manual_seed(request.seed or 0)
     with quiet_transformers():

@@ -7,11 +7,11 @@ import torch
 import transformers
 
 from demoner.errors import DemonerError
-from demoner.hub import load_tokenizer, load_weights
 from demoner.icl.generation import SharedPrefixGenerator, plain_generate, shares_prefixes
 from demoner.icl.requests import Reply, Request
-from demoner.reporting import notice
-from demoner.workers import Workers, attention_for_any_shape
+from demoner.runtime.hub import load_tokenizer, load_weights
+from demoner.runtime.reporting import notice
+from demoner.runtime.workers import Workers, attention_for_any_shape
 
 _PRECISIONS = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16"}
 
@@ -40,7 +40,7 @@ class LocalModel:
 
     def __call__(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         prompts = [self._ids(request) for request in requests]
-        order = sorted(range(len(prompts)), key=prompts.__getitem__)  # Like beside like.
+        order = sorted(range(len(prompts)), key=prompts.__getitem__)  # Groups shared prefixes.
         for start in range(0, len(order), self._batch_size):
             batch = order[start : start + self._batch_size]
             jobs = [(prompts[index], requests[index]) for index in batch]

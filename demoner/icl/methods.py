@@ -1,6 +1,5 @@
 """The ways to ask a model about sentences. Each gives every sentence its exchanges."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from demoner.corpus.sentence import Sentence
@@ -16,14 +15,11 @@ class Exchange:
 
 
 def ask(
-    model: CachedModel,
-    sentences: Sequence[Sentence],
-    prompts: Sequence[list[str]],
-    settings: IclSettings,
+    model: CachedModel, sentences: list[Sentence], prompts: list[list[str]], settings: IclSettings
 ) -> list[list[Exchange]]:
-    if settings.method == "multi-qa":
+    if settings.asking.chats:
         return _in_chats(model, sentences, prompts, settings)
-    if settings.method == "self-consistency":
+    if settings.asking.samples:
         seeds = [(settings.seed * 1000 + sample) % 2**31 for sample in range(settings.samples)]
         groups = [
             [Request((text,), settings.max_tokens, settings.temperature, seed) for seed in seeds]
@@ -36,10 +32,7 @@ def ask(
 
 
 def _in_chats(
-    model: CachedModel,
-    sentences: Sequence[Sentence],
-    prompts: Sequence[list[str]],
-    settings: IclSettings,
+    model: CachedModel, sentences: list[Sentence], prompts: list[list[str]], settings: IclSettings
 ) -> list[list[Exchange]]:
     """A chat opens with its first sentence's prompt. All chats take each turn together."""
     done: dict[int, Exchange] = {}

@@ -6,18 +6,15 @@ from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.corpus.words import WordStyle
-from demoner.demonstrations.ablations import duplicated, with_label_noise
+from demoner.demonstrations.ablations import with_label_noise
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.partition import label_partitions, partitioned, restricted
-from demoner.demonstrations.record import Demonstration
-from demoner.demonstrations.strategies import fixed_demonstrations, strategy_by_input
-from demoner.demonstrations.support import dense_support_set
-from demoner.demonstrations.templates import masked_question_and_answer, question_and_answer
+from demoner.demonstrations.record import Demonstration, Demonstrations
+from demoner.demonstrations.strategies.base import FixedStrategy
+from demoner.demonstrations.templates import exchange, masked_exchange
 from demoner.errors import DemonerError, unknown_name
 from demoner.icl.prompts import prompt
 from demoner.icl.settings import IclSettings, prompt_strategy
-
-Demos = tuple[Demonstration, ...]
 
 
 class Prompter:
@@ -28,13 +25,10 @@ class Prompter:
         train = pool = split_documents(read_labelled(settings.train, settings, role="train"))
         self.labels, self.word_style = labels_of(train), WordStyle.learn(train)
         if not self.labels:
-            raise DemonerError(
-                "the training data has no entities, so there are no types to ask for"
-            )
+            raise DemonerError("the training data has no entities, and so no types to ask for")
         if settings.demos is not None:
-            pool = split_documents(
-                read_labelled(settings.demos, settings, known_labels=self.labels)
-            )
+            given = read_labelled(settings.demos, settings, known_labels=self.labels)
+            pool = split_documents(given)
             self.labels = labels_of(train + pool)
         for label in settings.descriptions.keys() - self.labels:
             raise unknown_name("type in descriptions", label, self.labels)
@@ -43,49 +37,39 @@ class Prompter:
         self.names, self._settings = label_words(self.labels, settings), settings
 
         self._partitions = []
-        if "lsp" in (strategy, settings.method):
+        if strategy.is_partitioned or settings.asking.partitions:
             shape = settings.proportion, settings.partitions
             self._partitions = label_partitions(self.labels, *shape, settings.seed)
-            strategy = "kshot" if strategy == "lsp" else strategy
-        fixed = fixed_demonstrations(strategy, pool, settings)
-        if strategy == "kshot" and settings.label_accuracy is not None:
-            fixed = tuple(
-                map(Demonstration, dense_support_set(pool, settings.shots, settings.seed))
-            )
-        self._fixed = None if fixed is None else self._reworked(fixed)
-        if fixed is None:
-            self._choose = strategy_by_input(
-                strategy, pool, settings.seed, settings.retrieval_model, settings.device
-            )
+        self._fixed = None
+        if isinstance(strategy, FixedStrategy):
+            dense = settings.label_accuracy is not None
+            self._fixed = self._reworked(strategy.choose_for_prompt(pool, settings, dense))
+        else:
+            self._choose = strategy.chooser(pool, settings)
 
-    def demos_for(self, sentences: Sequence[Sentence]) -> list[Demos]:
+    def demos_for(self, sentences: Sequence[Sentence]) -> list[Demonstrations]:
         if self._fixed is not None:
             return [self._fixed] * len(sentences)
         return [self._reworked(demos) for demos in self._choose(sentences)]
 
-    def prompts(self, sentence: Sentence, demos: Demos) -> list[str]:
+    def prompts(self, sentence: Sentence, demos: Demonstrations) -> list[str]:
         """One prompt or, for the single-type method, one for each type."""
         settings = self._settings
-        template = masked_question_and_answer if settings.mask_sentences else question_and_answer
-        if settings.method != "single-type":
+        template = masked_exchange if settings.mask_sentences else exchange
+        if not settings.asking.splits_types:
             return [prompt(sentence, demos, template, self.names, settings.descriptions)]
-        return [
-            prompt(
-                sentence,
-                [restricted(demo, frozenset([label])) for demo in demos],
-                template,
-                {label: name},
-                settings.descriptions,
-            )
-            for label, name in self.names.items()
-        ]
+        found = []
+        for label, name in self.names.items():
+            own = [restricted(demo, frozenset([label])) for demo in demos]
+            found.append(prompt(sentence, own, template, {label: name}, settings.descriptions))
+        return found
 
-    def _reworked(self, chosen: Demos) -> Demos:
+    def _reworked(self, chosen: Demonstrations) -> Demonstrations:
         settings = self._settings
-        # An answer that left out some of its sentence's entities would teach the model to.
+        # Show all of a sentence's spans, or the model would learn to leave entities out.
         demos = tuple(dict.fromkeys(Demonstration(demo.sentence) for demo in chosen))
         if settings.label_accuracy is not None:
             demos = with_label_noise(demos, self.labels, settings.label_accuracy, settings.seed)
         if self._partitions:
             demos = partitioned(demos, self._partitions, keep_empty=settings.keep_empty_copies)
-        return duplicated(demos, settings.duplicates) if settings.method == "duplicated" else demos
+        return demos * (1 + settings.duplicates) if settings.asking.duplicates else demos

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from demoner.errors import DemonerError
-from demoner.reporting import progress
-from demoner.storage import check_writable, read_versioned, write_json
+from demoner.runtime.reporting import progress
+from demoner.runtime.storage import check_writable, read_versioned, write_json
 
 CACHE_FORMAT_VERSION = 1
 OUT_OF_TOKENS = "cut off while reasoning; raise --max-tokens"

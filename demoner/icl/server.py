@@ -10,7 +10,8 @@ from typing import Any
 from demoner.errors import DemonerError, first_line
 from demoner.icl.requests import OUT_OF_TOKENS, Reply, Request
 from demoner.icl.settings import IclSettings
-from demoner.reporting import notice
+from demoner.runtime.extras import require
+from demoner.runtime.reporting import notice
 
 _TOO_LONG = re.compile(r"(?i)context[ _](?:length|size|window)|too long|too many tokens")
 _UNSUPPORTED = re.compile(r"(?i)unsupported|not support|max_completion_tokens|only the default")
@@ -34,13 +35,7 @@ def _failure(choice: Any) -> str:
 
 class Server:
     def __init__(self, settings: IclSettings) -> None:
-        try:
-            import openai
-        except ImportError:
-            raise DemonerError(
-                "--base-url needs the openai client; in demoner's folder, run: "
-                "pip install '.[server]'"
-            ) from None
+        openai = require("--base-url", "openai", "server")
         self._openai, self._settings = openai, settings
         self._refused: set[str] = set()
         self._key = os.environ.get(settings.api_key_variable, "").strip()
@@ -109,7 +104,7 @@ class Server:
             options["seed"] = request.seed
         try:
             return self._client.chat.completions.create(
-                messages=request.messages,  # type: ignore[arg-type]
+                messages=request.messages,
                 model=str(self._settings.llm),
                 **options,
             )

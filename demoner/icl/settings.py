@@ -1,26 +1,50 @@
 """The settings of in-context tagging."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from demoner.demonstrations.choices import Choice, strategy_and_template
+from demoner.demonstrations.strategies import strategy_named
+from demoner.demonstrations.strategies.base import FixedStrategy, PerInputStrategy
 from demoner.errors import DemonerError
-from demoner.settings import Count, DemoSettings, Location, Pairs, Share, setting
+from demoner.settings import DemoSettings
+from demoner.settings.values import Count, Location, Pairs, Share, setting
 
-Method = Literal["vanilla", "duplicated", "multi-qa", "single-type", "self-consistency", "lsp"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
+@dataclass(frozen=True)
+class Method:
+    """A way to ask a model about sentences."""
+
+    own_settings: tuple[str, ...] = ()  # Settings that matter only with this method.
+    duplicates: bool = False
+    partitions: bool = False
+    chats: bool = False
+    splits_types: bool = False
+    samples: bool = False
+
+
+METHODS = {
+    "vanilla": Method(),
+    "duplicated": Method(("duplicates",), duplicates=True),
+    "multi-qa": Method(("turns",), chats=True),
+    "single-type": Method(splits_types=True),
+    "self-consistency": Method(("samples", "temperature"), samples=True),
+    "lsp": Method(("proportion", "partitions", "keep_empty_copies"), partitions=True),
+}
+
+
 class IclSettings(DemoSettings):
+    """Prompts"""
+
     train: Any = setting(None, "labelled data to draw the demonstrations from")
     llm: Location | None = setting(None, "a Hugging Face chat model, or the server's name for one")
     base_url: str | None = setting(None, "an OpenAI-compatible server (default: run locally)")
-    method: Method = setting("vanilla", "how the model is asked")
-    strategy: str | Callable[..., Any] = setting(
-        "kshot", "kshot, lsp, none, popular, random, sbert, bertscore, or module:function"
-    )
+    method: Literal[*METHODS] = setting("vanilla", "how the model is asked")  # type: ignore[valid-type]
+    strategy: str | Callable[..., Any] = setting("kshot", "how demonstrations are chosen")
     label_style: Literal["words", "data"] = setting(
         "data", "name the types in plain words, or as the data spells them"
     )
@@ -41,9 +65,12 @@ class IclSettings(DemoSettings):
     api_key_variable: Location = setting("OPENAI_API_KEY", "the environment variable with the key")
     cache: Location | None = setting(None, "the folder of answers (default: ~/.cache/demoner)")
 
+    @property
+    def asking(self) -> Method:
+        return METHODS[self.method]
 
-def prompt_strategy(settings: IclSettings) -> Choice:
-    strategy, _ = strategy_and_template(settings.strategy, "context")
-    if strategy in ("search", "noise"):
-        raise DemonerError(f"the {strategy} strategy needs an encoder, so it makes no prompts")
+
+def prompt_strategy(settings: IclSettings) -> FixedStrategy | PerInputStrategy:
+    if not (strategy := strategy_named(settings.strategy)).suits_prompts:
+        raise DemonerError(f"{settings.strategy} needs an encoder, so it makes no prompts")
     return strategy

@@ -3,22 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from demoner.corpus.documents import as_input, sentences_of
+from demoner.corpus.documents import input_sentences
 from demoner.corpus.sentence import Entity, Sentence, Span
 from demoner.demonstrations.label_metrics import label_metrics
+from demoner.demonstrations.record import Demonstrations
 from demoner.errors import DemonerError
 from demoner.icl.alignment import align
 from demoner.icl.answers import AnswerReader
 from demoner.icl.methods import Exchange, ask
-from demoner.icl.prompter import Demos, Prompter
+from demoner.icl.prompter import Prompter
 from demoner.icl.requests import Backend, CachedModel, default_cache
 from demoner.icl.settings import IclSettings
-from demoner.reporting import notice
+from demoner.runtime.reporting import notice
 
 _PIECE = re.compile(r"\w+|[^\w\s]+")
 
@@ -35,7 +36,7 @@ FAULTS = {
 @dataclass
 class Outcome:
     entities: list[list[Entity]]
-    demos: list[Demos]
+    demos: list[Demonstrations]
     exchanges: list[Exchange]
     faults: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in FAULTS})
 
@@ -77,11 +78,11 @@ class InContextTagger:
 
     def prompts(self, record: Sentence) -> list[str]:
         """What is first sent for the record's first sentence. No model is called."""
-        sentence = next((part for _, _, part in self._sentences([record])), record)
+        *_, sentence = next(input_sentences([record], self.prompter.word_style), (record,))
         return self.prompter.prompts(sentence, self.prompter.demos_for([sentence])[0])
 
     def tag(self, records: Sequence[Sentence]) -> Outcome:
-        parts = self._sentences(records)
+        parts = list(input_sentences(records, self.prompter.word_style))
         sentences = [sentence for _, _, sentence in parts]
         demos = self.prompter.demos_for(sentences)
         prompts = [self.prompter.prompts(*pair) for pair in zip(sentences, demos, strict=True)]
@@ -90,32 +91,20 @@ class InContextTagger:
         _check_exchanges(outcome.exchanges)
         for (index, shift, sentence), own in zip(parts, exchanges, strict=True):
             for span, share in self._spans(sentence, own, outcome.faults):
-                entity = sentence.entity(span, share)
-                start, end = entity.start + shift, entity.end + shift
-                outcome.entities[index].append(replace(entity, start=start, end=end))
+                outcome.entities[index].append(sentence.entity(span, share, shift))
         for name, found in outcome.faults.items():
             if found:
                 notice(f"{FAULTS[name]}: {len(found):,} (the first is {found[0][:80]!r})")
         return outcome
-
-    def _sentences(self, records: Sequence[Sentence]) -> list[tuple[int, int, Sentence]]:
-        style = self.prompter.word_style
-        return [
-            (i, *part)
-            for i, item in enumerate(records)
-            for part in sentences_of(as_input(item, style))
-        ]
 
     def _spans(
         self, sentence: Sentence, exchanges: Sequence[Exchange], faults: dict[str, list[str]]
     ) -> list[tuple[Span, float]]:
         """Each span with the share of the voting answers that hold it."""
         labels = self.prompter.labels
-        if self.settings.method == "single-type":
+        if self.settings.asking.splits_types:
             asked = zip(exchanges, labels, strict=True)
-            ballots = [
-                [pair for item, label in asked for pair in self._pairs(item, [label], faults)]
-            ]
+            ballots = [[pair for x, label in asked for pair in self._pairs(x, [label], faults)]]
         else:
             ballots = [self._pairs(item, labels, faults) for item in exchanges]
         votes: Counter[Span] = Counter()
@@ -161,7 +150,7 @@ class InContextTagger:
             return Server(settings)
 
         from demoner.icl.local import LocalModel
-        from demoner.workers import use_threads
+        from demoner.runtime.workers import use_threads
 
         use_threads(settings.threads)
         return LocalModel(settings.llm, settings.concurrency, settings.device)

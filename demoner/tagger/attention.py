@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from transformers import AttentionInterface
 
-from demoner.tagger.packing import Block, Row
+from demoner.tagger.packing import Block, PackedRow
 
 IMPLEMENTATION = "demoner"
 
@@ -16,12 +16,14 @@ KeysAndValues = list[list[tuple[torch.Tensor, torch.Tensor]]]
 class RowAttention:
     """One forward pass over a row. With `record`, it keeps the keys and values for later rows."""
 
-    def __init__(self, row: Row, cache: KeysAndValues | None = None, record: bool = False) -> None:
+    def __init__(
+        self, row: PackedRow, cache: KeysAndValues | None = None, record: bool = False
+    ) -> None:
         self.recorded: KeysAndValues = []
         self._row, self._cache, self._record = row, cache, record
         self._blocks = row.blocks[row.cached :]
         self._masks: dict[int | None, list[torch.Tensor | None]] = {}
-        # Counted, not read from the module: ALBERT runs one module for all its layers.
+        # We count the layers ourselves, because ALBERT runs one module for all of them.
         self._layer = 0
 
     def attend(
@@ -55,6 +57,7 @@ class RowAttention:
         return torch.cat(outputs, 1)
 
     def _mask(self, block: Block, reach: int | None, device: torch.device) -> torch.Tensor | None:
+        """(block, context + block): what each subword may attend to. None means everything."""
         if reach is None and block.sequences[-1] == 0:
             return None
         context = [at for index in block.context for at in self._row.blocks[index].positions]

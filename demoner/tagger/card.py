@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from demoner.escaping import markdown_text
+from demoner.demonstrations.strategies import stored_strategy
+from demoner.runtime.escaping import markdown_text
 
 _CARD = """\
 ---
@@ -40,7 +41,7 @@ def model_card(
     metrics: Mapping[str, Any],
     export_precision: str | None,
 ) -> str:
-    if settings["strategy"] in ("none", "noise"):
+    if not stored_strategy(settings["strategy"]).stores_sentences:
         warning = f"This folder holds no training sentences. {_WEIGHTS}"
     elif settings["demos"] is not None:
         warning = (

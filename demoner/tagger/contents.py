@@ -10,7 +10,7 @@ from typing import Any
 import safetensors
 
 from demoner.errors import DemonerError
-from demoner.storage import read_json
+from demoner.runtime.storage import read_json
 
 DESCRIPTION_FILE = "demoner.json"
 CARD_FILE = "README.md"
@@ -49,21 +49,16 @@ def check_contents(folder: Path, description: Mapping[str, Any]) -> None:
     """Refuse a folder with a missing or damaged file, around which transformers might guess."""
     listed = description.get("files")
     if not isinstance(listed, dict):
-        listed = dict.fromkeys(_needed(folder, description))
+        # An early folder lists no files, so we check those that it cannot do without.
+        retriever = [f"retriever/{name}" for name in _TRAINED if (folder / "retriever").exists()]
+        trained = [*_TRAINED, "head.safetensors", *retriever]
+        listed = dict.fromkeys(_EXPORTED if "export" in description else trained)
     for name, checksum in listed.items():
         path = folder / name
         if not (path.is_file() and path.stat().st_size):
             raise DemonerError(f"{folder}: the model is damaged ({name} is missing or empty)")
         if not (_checksum(path) == checksum if checksum else _opens(path)):
             raise DemonerError(f"{folder}: the model is damaged ({name} is not as it was saved)")
-
-
-def _needed(folder: Path, description: Mapping[str, Any]) -> list[str]:
-    """The files that a folder with no list of them cannot do without."""
-    if "export" in description:
-        return list(_EXPORTED)
-    retriever = [f"retriever/{name}" for name in _TRAINED if (folder / "retriever").exists()]
-    return [*_TRAINED, "head.safetensors", *retriever]
 
 
 def _opens(path: Path) -> bool:

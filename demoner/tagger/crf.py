@@ -8,7 +8,7 @@ from torchcrf import CRF
 from demoner.corpus.schemes import OUTSIDE, may_follow
 from demoner.tagger.decoding import Transitions
 
-# Finite, since -inf gives NaN. A step this unlikely gets no gradient, so it stays forbidden.
+# Minus infinity would give NaN. A score this low gets no gradient, so training cannot raise it.
 FORBIDDEN = -10_000.0
 _FEW_TAGS = 80
 _NEARLY_ZERO = 1e-30  # The logarithm of zero would have no gradient.
@@ -55,7 +55,7 @@ class TagCRF(CRF):
         rivals = scores + margin * is_wrong
         if not any(unsure):
             return -self(rivals, gold, mask)
-        # The given path scores the same in both, so only the two sums over paths are left.
+        # The gold path's score cancels in this difference, leaving log(all paths / allowed paths).
         allowed = scores + FORBIDDEN * is_wrong * is_sure[..., None]
         both = self(torch.cat([allowed, rivals]), gold.repeat(2, 1), mask.repeat(2, 1), "none")
         return both[: len(tags)].sum() - both[len(tags) :].sum()

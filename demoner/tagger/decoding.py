@@ -30,9 +30,9 @@ class BestPath:
         """The marginal probability that words `start` to `end` (exclusive) have these tags."""
         return min(1.0, float(np.exp(self._opening[start] + self._closing[end - 1])))
 
-    def lowest_probability(self) -> float:
-        """The marginal probability of the least certain word's tag."""
-        return min(1.0, float(np.exp((self._opening + self._closing).min())))
+    def tag_probabilities(self) -> list[float]:
+        """The marginal probability of each word's tag."""
+        return np.exp(self._opening + self._closing).clip(max=1).tolist()
 
 
 def decode(emissions: Sequence[Array], transitions: Transitions) -> list[BestPath]:
@@ -50,7 +50,7 @@ def decode(emissions: Sequence[Array], transitions: Transitions) -> list[BestPat
 
 
 def _decode_sorted(emissions: Sequence[Array], transitions: Transitions) -> list[BestPath]:
-    """Longest first, so the sentences still running at each word are the first `running`."""
+    """The sentences come longest first, so those that reach word i are the first `running[i]`."""
     lengths = np.array([len(item) for item in emissions])
     scores = np.zeros((lengths[0], len(emissions), len(transitions.start)))
     for index, item in enumerate(emissions):
@@ -72,11 +72,12 @@ def _decode_sorted(emissions: Sequence[Array], transitions: Transitions) -> list
 
 
 def _viterbi(scores: Array, step: Array, running: list[int]) -> NDArray[np.intp]:
+    """From scores of shape (words, batch, tags) to the best tags, (words, batch)."""
     best = scores.copy()
     into = np.ascontiguousarray(step.T)
     for word, count in enumerate(running[1:], 1):
         best[word, :count] += (best[word - 1, :count, None, :] + into).max(2)
-    tags = best.argmax(2)  # Right for each sentence's last word; the others follow from it.
+    tags = best.argmax(2)  # Only each last word's tag is final. The loop traces the rest back.
     for word in range(len(running) - 1, 0, -1):
         count = running[word]
         tags[word - 1, :count] = (best[word - 1, :count] + into[tags[word, :count]]).argmax(1)
@@ -84,7 +85,7 @@ def _viterbi(scores: Array, step: Array, running: list[int]) -> NDArray[np.intp]
 
 
 def _log_sums(scores: Array, step: Array, running: list[int]) -> tuple[Array, Array]:
-    """Forward sums (with each word's own score) and backward sums (without it)."""
+    """Forward sums (with the word's own score) and backward sums, each (words, batch, tags)."""
     weights = np.exp(step)
     before, after = scores.copy(), np.zeros_like(scores)
     with np.errstate(divide="ignore"):
@@ -99,5 +100,5 @@ def _log_sums(scores: Array, step: Array, running: list[int]) -> tuple[Array, Ar
 
 def _log_product(logs: Array, weights: Array) -> Array:
     peak = logs.max(1, keepdims=True)
-    # einsum, not BLAS, whose idle threads would spin against the encoder's.
+    # A matrix product would start BLAS threads, which take cores from the encoder while they wait.
     return np.log(np.einsum("bi,ij->bj", np.exp(logs - peak), weights)) + peak

@@ -49,7 +49,7 @@ class Emitter(ABC):
         found: dict[int, Array] = {}
         for indices, scores in self.window_scores(inputs):
             batch = [inputs[index] for index in indices]
-            words = scores[word_rows(batch)].mean(0)  # The head is linear, so this pools states.
+            words = scores[word_rows(batch)].mean(0)  # Equal to averaging the two states.
             ends = np.cumsum([item.word_count for item in batch])
             found.update(zip(indices, np.split(words, ends[:-1]), strict=True))
             advance(len(words))

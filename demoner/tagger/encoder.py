@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from demoner.tagger.attention import IMPLEMENTATION, KeysAndValues, RowAttention
-from demoner.tagger.packing import Row, pack
+from demoner.tagger.packing import PackedRow, pack
 from demoner.tagger.subwords import SpecialIds
 from demoner.tagger.windows import DemoIds, Layout, Window, with_separators
 
@@ -29,7 +29,7 @@ class WordEncoder(torch.nn.Module):
         if not self.layout.packed:
             return self._padded_rows(windows)
         demo, keys_and_values = cache or ((), None)
-        # A GPU gains more from fewer kernels than from less arithmetic.
+        # Small blocks save arithmetic, which helps a CPU. A GPU is faster with a few large ones.
         block_size = 1024 if self.device.type != "cpu" else 128 if self.training else 64
         row = pack(windows, self.layout, self.special, block_size, demo)
         return self._run(row, RowAttention(row, keys_and_values))[row.outputs]
@@ -38,13 +38,13 @@ class WordEncoder(torch.nn.Module):
         """A one-way demonstration's keys and values, which hold until the weights change."""
         if not (self.layout.one_way and demo):
             return None
-        row = Row()
+        row = PackedRow()
         row.add_demo(demo, self.layout, self.special)
         attention = RowAttention(row, record=True)
         self._run(row, attention)
         return demo, attention.recorded
 
-    def _run(self, row: Row, attention: RowAttention) -> torch.Tensor:
+    def _run(self, row: PackedRow, attention: RowAttention) -> torch.Tensor:
         positions = [at for block in row.blocks[row.cached :] for at in block.positions]
         return self.model(
             input_ids=torch.tensor([row.ids], device=self.device),

@@ -6,35 +6,31 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from demoner.corpus.sentence import Sentence, Span
 from demoner.corpus.words import WordStyle
-from demoner.demonstrations.choices import STRATEGIES, strategy_and_template
-from demoner.demonstrations.retrieval import Retriever
-from demoner.demonstrations.strategies import strategy_by_input
-from demoner.demonstrations.templates import TEMPLATES
-from demoner.devices import describe_device
+from demoner.demonstrations.strategies import STRATEGIES, strategy_named
+from demoner.demonstrations.templates import TEMPLATES, template_named
 from demoner.errors import DemonerError, first_line
-from demoner.hub import quiet_transformers
+from demoner.runtime.devices import describe_device
+from demoner.runtime.hub import quiet_transformers
+from demoner.settings import Settings
 from demoner.tagger.contents import check_contents
-from demoner.tagger.demos import Demos, DemosByInput, Renderer
+from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer
 from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
-from demoner.tagger.model import Storable, fixed_demos, read_reports, write_description
-from demoner.tagger.model import save as save
+from demoner.tagger.model import LoadedModel, fixed_source, read_reports, write_description
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, load_model
 from demoner.tagger.windows import Layout
 
-_HEAD_FILE = "head.safetensors"
-_RETRIEVER = "retriever"
+HEAD_FILE = "head.safetensors"
 
 
 @dataclass
-class Model(Storable):
+class TorchModel(LoadedModel):
     predictor: Predictor[Network]
     tokenizer: Any
     settings: dict[str, Any]
@@ -45,7 +41,7 @@ class Model(Storable):
 
     @quiet_transformers()
     def write(self, folder: Path) -> None:
-        network, demos = self.predictor.network, self.predictor.demos
+        network, source = self.predictor.network, self.predictor.demo_source
         network.encoder.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
         own = {
@@ -53,22 +49,17 @@ class Model(Storable):
             for name, item in network.state_dict().items()
             if not name.startswith("encoder.")
         }
-        save_file(own, folder / _HEAD_FILE)
-        if isinstance(strategy := getattr(demos, "strategy", None), Retriever):
-            strategy.similarity.save(folder / _RETRIEVER)
+        save_file(own, folder / HEAD_FILE)
+        if isinstance(source, PerInputSource):
+            source.strategy.save(source.choose, folder)
         write_description(self, folder)
         for weights in folder.rglob("*.safetensors"):  # safetensors makes its files private.
             shutil.copymode(folder / DESCRIPTION_FILE, weights)
 
 
-def read_head(path: Path) -> dict[str, torch.Tensor]:
-    try:
-        return load_file(path / _HEAD_FILE)
-    except (OSError, SafetensorError) as error:
-        raise DemonerError(f"{path / _HEAD_FILE}: cannot be read ({first_line(error)})") from None
-
-
-def load(path: Path, device: torch.device, strategy: Any = None, template: Any = None) -> Model:
+def load(
+    path: Path, device: torch.device, strategy: Any = None, template: Any = None
+) -> TorchModel:
     """`strategy` and `template` are the user's own functions, if the model was trained with any."""
     description = read_description(path)
     check_contents(path, description)
@@ -78,7 +69,7 @@ def load(path: Path, device: torch.device, strategy: Any = None, template: Any =
         vocabulary = Vocabulary(str(path), one_way=layout.one_way)
         encoder = WordEncoder(load_model(str(path)), layout, vocabulary.subwords.special)
         network = Network(encoder, vocabulary.subwords, description["labels"])
-        head = read_head(path)
+        head = load_file(path / HEAD_FILE)
         for name, part in (("head.", network.head), ("crf.", network.crf)):
             part.load_state_dict({key: head[name + key] for key in part.state_dict()})
         demos = _restore(description, network.to(device).eval(), path, strategy, template)
@@ -86,19 +77,18 @@ def load(path: Path, device: torch.device, strategy: Any = None, template: Any =
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
     predictor = Predictor(network, demos, word_style)
-    return Model(predictor, vocabulary.tokenizer, settings, read_reports(path))
+    return TorchModel(predictor, vocabulary.tokenizer, settings, read_reports(path))
 
 
 def _restore(
     description: dict[str, Any], network: Network, path: Path, strategy: Any, template: Any
-) -> Demos:
+) -> DemoSource:
     stored, settings = description["demonstrations"], description["settings"]
     if "parts" in stored:
-        return fixed_demos(stored["parts"])
-    strategy, template = strategy_and_template(
-        _own_or_built_in("strategy", settings["strategy"], strategy, STRATEGIES, path),
-        _own_or_built_in("template", settings["template"], template, TEMPLATES, path),
-    )
+        return fixed_source(stored["parts"])
+    strategy = _own_or_built_in("strategy", settings["strategy"], strategy, STRATEGIES, path)
+    template = _own_or_built_in("template", settings["template"], template, TEMPLATES, path)
+    strategy, template = strategy_named(strategy), template_named(template)
     pool = [
         Sentence(
             item["text"],
@@ -107,17 +97,14 @@ def _restore(
         )
         for item in stored["pool"]
     ]
-    whole_labels = settings["label_tokens"] == "vocabulary"
-    layout, device = network.encoder.layout, network.encoder.device
-    return DemosByInput(
-        strategy_by_input(strategy, pool, settings["seed"], str(path / _RETRIEVER), device),
-        pool,
-        Renderer(template, stored["label_words"], whole_labels, network.subwords, layout),
-    )
+    words, whole_labels = stored["label_words"], settings["label_tokens"] == "vocabulary"
+    render = Renderer(template, words, whole_labels, network.subwords, network.layout)
+    choosing = Settings.model_construct(**settings | {"device": str(network.encoder.device)})
+    return PerInputSource(strategy, strategy.restore(pool, choosing, path), pool, render)
 
 
 def _own_or_built_in(kind: str, stored: str, given: Any, built_in: Any, path: Path) -> Any:
-    """A folder's own word is never enough to import code."""
+    """We never import a function just because a folder names it, since that would run its code."""
     if stored in built_in:
         return stored
     if given is None:

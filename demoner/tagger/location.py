@@ -6,9 +6,8 @@ from typing import Any
 from uuid import uuid4
 
 from demoner.errors import DemonerError
-from demoner.storage import check_writable, clear_leftovers, read_versioned
-from demoner.tagger.contents import DESCRIPTION_FILE as DESCRIPTION_FILE
-from demoner.tagger.contents import users_files
+from demoner.runtime.storage import check_version, check_writable, clear_leftovers, read_versioned
+from demoner.tagger.contents import DESCRIPTION_FILE, users_files
 
 FORMAT_VERSION = 2
 EXPORT_VERSION = 1
@@ -22,22 +21,11 @@ def read_description(path: Path) -> dict[str, Any]:
     description = read_versioned(path / DESCRIPTION_FILE, FORMAT_VERSION)
     if not isinstance(description.get("labels"), list):
         raise DemonerError(f"{path}: the model folder is damaged (it lists no labels)")
-    if "export" in description:
-        _check_export(path, description["export"])
+    export = description.get("export", {"version": EXPORT_VERSION})
+    if not (isinstance(export, dict) and isinstance(export.get("version"), int)):
+        raise DemonerError(f"{path}: the exported model is damaged (it has no version)")
+    check_version(path, export["version"], EXPORT_VERSION)
     return description
-
-
-def _check_export(path: Path, export: Any) -> None:
-    has_all = isinstance(export, dict) and {"version", "precision"} <= export.keys()
-    if not (has_all and isinstance(export["version"], int)):
-        raise DemonerError(
-            f"{path}: the exported model is damaged (it has no version or precision)"
-        )
-    if export["version"] > EXPORT_VERSION:
-        raise DemonerError(
-            f"{path}: export version {export['version']} is newer than this release reads "
-            f"({EXPORT_VERSION}); upgrade demoner"
-        )
 
 
 def fresh_destination() -> Path:

@@ -9,17 +9,17 @@ from typing import Any
 
 from demoner.demonstrations.record import VocabularyEntry
 from demoner.errors import DemonerError, first_line
-from demoner.storage import atomic_folder, read_json, write_json
+from demoner.runtime.storage import atomic_folder, read_json, write_json
 from demoner.tagger.card import model_card
 from demoner.tagger.contents import checksums, keep_users_files
-from demoner.tagger.demos import Demos, FixedDemos
+from demoner.tagger.demo_source import DemoSource, FixedSource
 from demoner.tagger.location import DESCRIPTION_FILE, FORMAT_VERSION, check_destination
 from demoner.tagger.prediction import Predictor
 
 _REPORTS = ("metrics", "search", "folds", "history")
 
 
-class Storable(ABC):
+class LoadedModel(ABC):
     """All that a folder holds. Each of `reports` is the JSON file of that name."""
 
     predictor: Predictor
@@ -33,6 +33,10 @@ class Storable(ABC):
     @abstractmethod
     def describe_device(self) -> str:
         """Where it tags, and in which precision."""
+
+    def save(self, path: Path, *, overwrite: bool) -> None:
+        with new_folder(path, overwrite=overwrite) as draft:
+            self.write(draft)
 
 
 @contextmanager
@@ -51,12 +55,9 @@ def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
         raise DemonerError(f"cannot write {path}: {first_line(error)}{kept}") from None
 
 
-def save(model: Storable, path: Path, *, overwrite: bool) -> None:
-    with new_folder(path, overwrite=overwrite) as draft:
-        model.write(draft)
-
-
-def write_description(model: Storable, folder: Path, export: dict[str, Any] | None = None) -> None:
+def write_description(
+    model: LoadedModel, folder: Path, export: dict[str, Any] | None = None
+) -> None:
     """Call this last, since the description lists the folder's other files."""
     network = model.predictor.network
     description = {
@@ -65,7 +66,7 @@ def write_description(model: Storable, folder: Path, export: dict[str, Any] | No
         "labels": network.labels,
         "layout": asdict(network.layout),
         "word_style": asdict(model.predictor.word_style),
-        "demonstrations": _describe(model.predictor.demos),
+        "demonstrations": _describe(model.predictor.demo_source),
         "settings": model.settings,
     }
     for name, report in model.reports.items():
@@ -83,24 +84,22 @@ def read_reports(path: Path) -> dict[str, Any]:
     return reports
 
 
-def fixed_demos(parts: list[list[Any]]) -> FixedDemos:
-    return FixedDemos(
-        tuple(
-            tuple(w if isinstance(w, str) else VocabularyEntry(w["entry"]) for w in part)
-            for part in parts
-        )
-    )
+def fixed_source(parts: list[list[Any]]) -> FixedSource:
+    def word(stored: Any) -> str:
+        return stored if isinstance(stored, str) else VocabularyEntry(stored["entry"])
+
+    return FixedSource(tuple(tuple(map(word, part)) for part in parts))
 
 
-def _describe(demos: Demos) -> dict[str, Any]:
-    if isinstance(demos, FixedDemos):
+def _describe(source: DemoSource) -> dict[str, Any]:
+    if isinstance(source, FixedSource):
         parts = [
             [{"entry": word} if isinstance(word, VocabularyEntry) else word for word in part]
-            for part in demos.parts
+            for part in source.parts
         ]
         return {"parts": parts}
     pool = [
         {"text": item.text, "words": item.offsets, "spans": [asdict(span) for span in item.spans]}
-        for item in demos.pool
+        for item in source.pool
     ]
-    return {"label_words": dict(demos.render.label_words), "pool": pool}
+    return {"label_words": dict(source.render.label_words), "pool": pool}

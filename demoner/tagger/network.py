@@ -47,7 +47,7 @@ class Network(torch.nn.Module, Emitter):
 
     @torch.no_grad()
     def output_states(self, inputs: Sequence[Window]) -> Iterator[tuple[list[int], torch.Tensor]]:
-        """Batch by batch: the windows' indices, and the states at their outputs."""
+        """Batch by batch: the windows' indices, and their states of shape (outputs, hidden)."""
         if self.training:
             self.eval()
         demos = {window.demo for window in inputs}

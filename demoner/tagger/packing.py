@@ -20,7 +20,7 @@ class Block:
 
 
 @dataclass
-class Row:
+class PackedRow:
     """The first `cached` blocks have no ids here: their keys and values are known already."""
 
     ids: list[int] = field(default_factory=list)
@@ -53,9 +53,9 @@ def pack(
     special: SpecialIds,
     block_size: int,
     cached_demo: DemoIds = (),
-) -> Row:
+) -> PackedRow:
     """Attention grows with the square of a block's size, so a row has many small blocks."""
-    row = Row()
+    row = PackedRow()
     contexts = {cached_demo: row.add_demo(cached_demo, layout, special)}
     row.ids, row.cached = [], len(row.blocks)
     if layout.one_way:

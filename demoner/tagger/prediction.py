@@ -1,21 +1,21 @@
 """Records to entities: split, tag in bounded batches, and put back together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from demoner.corpus.documents import as_input, sentences_of
+from demoner.corpus.documents import InputSentence, input_sentences
 from demoner.corpus.schemes import spans_from_tags
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.corpus.words import WordStyle
-from demoner.reporting import progress
-from demoner.scoring import Scores, score
+from demoner.evaluation.scores import Scores, score
+from demoner.runtime.reporting import progress
 from demoner.tagger.decoding import decode
-from demoner.tagger.demos import Demos, demo_ids
+from demoner.tagger.demo_source import DemoSource, demo_ids
 from demoner.tagger.emitter import Emitter
 
 if TYPE_CHECKING:
-    from demoner.workers import Workers
+    from demoner.runtime.workers import Workers
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Emitter)
 
@@ -36,14 +36,11 @@ class Prediction:
 @dataclass(frozen=True)
 class Predictor(Generic[AnyNetwork]):
     network: AnyNetwork
-    demos: Demos
+    demo_source: DemoSource
     word_style: WordStyle
 
     def predict(
-        self,
-        records: Sequence[Sentence],
-        workers: "Workers | None" = None,
-        title: str | None = None,
+        self, records: Sequence[Sentence], workers: "Workers | None" = None, title: str = ""
     ) -> list[Prediction]:
         """With `workers`, each process tags a share of the records, and gets all the results."""
         if workers is not None:
@@ -51,42 +48,35 @@ class Predictor(Generic[AnyNetwork]):
         found = [Prediction() for _ in records]
         transitions, tags = self.network.transitions(), self.network.tags
         total = sum(len(record.offsets) for record in records)
-        with progress(title, total, "word") as bar:
+        with progress(title or None, total, "word") as bar:
 
             def advance(words: int) -> None:
-                bar.update(min(words, total - bar.n))  # For raw text the total is an estimate.
+                bar.update(min(words, total - bar.n))  # Raw text's total is a guess.
 
             for batch in self._batches(records):
                 sentences = [sentence for _, _, sentence in batch]
-                demos = demo_ids(self.demos, sentences, self.network.subwords)
+                demos = demo_ids(self.demo_source, sentences, self.network.subwords)
                 paths = decode(self.network.emissions(sentences, demos, advance), transitions)
                 for (index, shift, sentence), path in zip(batch, paths, strict=True):
                     result = found[index]
-                    result.confidence = min(result.confidence, path.lowest_probability())
+                    result.confidence = min(result.confidence, min(path.tag_probabilities()))
                     for span in spans_from_tags(tags[tag] for tag in path.tags):
-                        entity = sentence.entity(span, path.probability(span.start, span.end))
-                        start, end = entity.start + shift, entity.end + shift
-                        result.entities.append(replace(entity, start=start, end=end))
+                        certainty = path.probability(span.start, span.end)
+                        result.entities.append(sentence.entity(span, certainty, shift))
         return found
 
     def score(
-        self,
-        records: Sequence[Sentence],
-        workers: "Workers | None" = None,
-        title: str | None = None,
+        self, records: Sequence[Sentence], workers: "Workers | None" = None, title: str = ""
     ) -> Scores:
         predicted = [item.entities for item in self.predict(records, workers, title)]
         return score([record.entities for record in records], predicted)
 
-    def _batches(self, records: Sequence[Sentence]) -> Iterator[list[tuple[int, int, Sentence]]]:
-        """Each sentence comes with its record's index and its place in that record's text."""
+    def _batches(self, records: Sequence[Sentence]) -> Iterator[list[InputSentence]]:
         batch, words = [], 0
-        for index, record in enumerate(records):
-            for shift, sentence in sentences_of(as_input(record, self.word_style)):
-                batch.append((index, shift, sentence))
-                words += len(sentence.offsets)
-                if words >= _WORDS_AT_ONCE:
-                    yield batch
-                    batch, words = [], 0
+        for item in input_sentences(records, self.word_style):
+            batch.append(item)
+            if (words := words + len(item[2].offsets)) >= _WORDS_AT_ONCE:
+                yield batch
+                batch, words = [], 0
         if batch:
             yield batch

@@ -8,9 +8,8 @@ import torch
 import transformers
 
 from demoner.errors import DemonerError
-from demoner.hub import keep_layers, load, load_tokenizer, load_weights, quiet_transformers
-from demoner.linear import use_fastest_linear
-from demoner.reporting import notice
+from demoner.runtime.hub import keep_layers, load, load_tokenizer, load_weights, quiet_transformers
+from demoner.runtime.reporting import notice
 from demoner.tagger.encoder import WordEncoder, packs_exactly
 from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
@@ -29,8 +28,7 @@ def load_model(name: str, dropout: float | None = None, drop_layers: float = 0.0
         keep_layers(config, config.num_hidden_layers - dropped)
     model = load_weights(transformers.AutoModel, name, config=config, dtype=torch.float32)
     if "add_pooling_layer" in inspect.signature(type(model)).parameters:
-        model.pooler = None  # Only words are tagged.
-    use_fastest_linear(model)
+        model.pooler = None  # It sums up a whole sentence, which tagging never needs.
     return model
 
 
@@ -59,7 +57,7 @@ def fit_encoder(model: Any, vocabulary: Vocabulary) -> WordEncoder:
     layout, special = vocabulary.layout, vocabulary.subwords.special
     table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
     if isinstance(table, torch.nn.Embedding) and table.padding_idx is not None:
-        first = table.padding_idx + 1  # RoBERTa counts from here.
+        first = table.padding_idx + 1  # RoBERTa's positions start after the padding id.
         length = min(layout.max_length, table.num_embeddings - first)
         layout = replace(layout, first_position=first, max_length=length)
     with quiet_transformers():

@@ -9,7 +9,7 @@ _SHORTEST_HEADLINE = 3
 
 
 def recased_ids(words: Sequence[str], subwords: Subwords) -> list[Ids]:
-    """A cased vocabulary shatters "LONDON" and "london", and holds "London" whole."""
+    """A cased vocabulary cuts "LONDON" and "london" into pieces, but holds "London" whole."""
     is_headline = len(words) >= _SHORTEST_HEADLINE and " ".join(words).isupper()
     return [_word_ids(word, subwords, is_headline) for word in words]
 

@@ -81,7 +81,7 @@ def windows(
     budget = layout.input_budget(demo)
     margin = budget // 5
     if sum(map(len, words)) > budget:
-        # An endless word loses its tail, so that it fits a window with some context.
+        # A word longer than a window is cut short, so that some context fits beside it.
         words = [word[: budget - 2 * margin] for word in words]
     edges = [0, *accumulate(map(len, words))]
     found, first = [], 0

@@ -10,12 +10,12 @@ from typing import Any
 import torch
 
 from demoner.errors import DemonerError, first_line
-from demoner.reporting import notice
-from demoner.storage import atomic_file, read_json, write_json
+from demoner.runtime.reporting import notice
+from demoner.runtime.storage import atomic_file, read_json, write_json
 
 _RUN_FILE = "run.json"
 _SUFFIX = ".checkpoint"
-# Saving may take about a thirtieth of the time. Until one is timed, assume this disk speed.
+# Training runs 30 times as long as a save takes. The first save's time is guessed from this speed.
 _WORK_PER_SAVE = 30
 _BYTES_A_SECOND = 300e6
 _SHORTEST_INTERVAL = 2.0
@@ -81,7 +81,7 @@ class Checkpoints:
         return torch.load(path, map_location="cpu", weights_only=True)
 
     def remembered(self, stage: str, compute: Callable[[], Any], *, write: bool) -> Any:
-        """`compute`'s JSON result, from disk if it ran before. It replaces the stage's state."""
+        """`compute`'s JSON result, read from disk if an earlier run already computed it."""
         if self._folder is None:
             return compute()
         if (path := self._folder / f"{stage}.json").exists():

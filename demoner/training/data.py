@@ -9,24 +9,24 @@ from typing import Any
 
 from demoner.corpus.documents import split_documents, training_sentences
 from demoner.corpus.readers import read_labelled
-from demoner.corpus.scoring_sets import scored_indices, warn_of_unseen_types
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.corpus.unlabeled import new_sentences, read_unlabeled
 from demoner.corpus.words import WordStyle
 from demoner.corpus.writers import as_record, json_line
-from demoner.demonstrations.choices import strategy_and_template
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.mentions import top_mentions
-from demoner.demonstrations.support import check_shots
+from demoner.demonstrations.strategies import strategy_named
+from demoner.demonstrations.templates import template_named
 from demoner.errors import DemonerError
-from demoner.reporting import notice, plural
+from demoner.evaluation.scored_sets import scored_indices, warn_of_unseen_types
+from demoner.runtime.reporting import notice, plural
 from demoner.settings import DATA_SETTINGS, ReadSettings, RunSettings, Settings
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 
 
 @dataclass(frozen=True)
-class Data:
+class TrainingData:
     train: list[Sentence]
     dev: list[Sentence]
     test: list[Sentence]
@@ -35,7 +35,7 @@ class Data:
     labels: list[str]
 
     def identity(self, settings: Settings) -> dict[str, Any]:
-        """All that decides the weights and the choices on the way to them."""
+        """The settings and data that decide the weights. A resumed run must have the same."""
         free = {"output", "overwrite", "resume", "test_limit", "log_with"}
         free |= {*RunSettings.model_fields, *DATA_SETTINGS}
         kept = {name: value for name, value in settings.stored().items() if name not in free}
@@ -50,16 +50,17 @@ def sentences_digest(sentences: Sequence[Sentence]) -> str:
 
 
 def check_combination(settings: Settings) -> None:
-    strategy_and_template(settings.strategy, settings.template)
+    strategy = strategy_named(settings.strategy, settings.template)
+    template_named(settings.template)
     if settings.transfer == "full" and settings.source is None:
         raise DemonerError("--transfer full needs --source")
-    if settings.demos is not None and settings.strategy == "none":
-        raise DemonerError("--demos has no use with --strategy none")
+    if settings.demos is not None and not strategy.shows_anything:
+        raise DemonerError(f"--demos has no use with --strategy {settings.strategy}")
 
 
-def load_data(settings: Settings) -> Data:
+def load_data(settings: Settings) -> TrainingData:
     check_combination(settings)
-    if settings.search == "exhaustive" and "strategy" not in settings.model_fields_set:
+    if settings.is_exhaustive and "strategy" not in settings.model_fields_set:
         notice("warning: there is no search without --strategy search")
     sources = {role: getattr(settings, role) for role in DATA_SETTINGS}
     reading: ReadSettings = settings
@@ -74,9 +75,7 @@ def load_data(settings: Settings) -> Data:
     train, labels = training_sentences(records), labels_of(records)
     if not labels:
         name = settings.stored()["train"]
-        raise DemonerError(
-            f"{name}: the training data has no entities, so there is nothing to learn"
-        )
+        raise DemonerError(f"{name}: the training data has no entities to learn from")
     label_words(labels, settings)
 
     def read(role: str) -> list[Sentence]:
@@ -94,7 +93,7 @@ def load_data(settings: Settings) -> Data:
     if settings.unlabeled is not None:
         text = read_unlabeled(settings.unlabeled, reading)
         unlabeled = new_sentences(text, WordStyle.learn(train), [*train, *dev, *test])
-    data = Data(
+    data = TrainingData(
         train=train,
         dev=scored(dev, "dev", settings.dev_limit),
         test=scored(test, "test", settings.test_limit),
@@ -107,27 +106,25 @@ def load_data(settings: Settings) -> Data:
     return data
 
 
-def _check_demos(data: Data, settings: Settings) -> None:
+def _check_demos(data: TrainingData, settings: Settings) -> None:
     if settings.demos is None:
         return
     for sentence in data.demos:
         if unknown := [span.label for span in sentence.spans if span.label not in data.labels]:
-            raise DemonerError(
-                f"{sentence.origin}: the type {unknown[0]} is not in the training data"
-            )
+            raise DemonerError(f"{sentence.origin}: the training data has no type {unknown[0]}")
     if not (shown := labels_of(data.demos)):
         raise DemonerError(f"{settings.stored()['demos']}: the demonstrations have no entities")
     if unshown := [label for label in data.labels if label not in shown]:
         notice(f"warning: the demonstrations show no {', '.join(unshown)}")
 
 
-def _check_feasible(data: Data, settings: Settings) -> None:
-    if settings.strategy in ("kshot", "lsp"):
-        check_shots(data.demos or data.train, settings.shots)
-    if settings.folds and settings.folds > (distinct := len({s.words for s in data.train})):
+def _check_feasible(data: TrainingData, settings: Settings) -> None:
+    strategy = strategy_named(settings.strategy)
+    strategy.check(data.demos or data.train, settings)
+    if settings.folds and settings.folds > (distinct := len({s.key for s in data.train})):
         sentences = plural(distinct, "different training sentence")
         raise DemonerError(f"{settings.folds} folds cannot be made of {sentences}")
-    if settings.strategy == "search" and settings.search == "exhaustive":
+    if strategy.is_searched and settings.is_exhaustive:
         count = math.prod(map(len, top_mentions(data.demos or data.train, settings.top_k)))
         if count > settings.max_combinations:
             raise DemonerError(

@@ -30,7 +30,7 @@ BatchAt = Callable[[int, random.Random], list[Example]]
 def word_states(
     network: Network, windows: Sequence[Window], cache: DemoCache | None
 ) -> torch.Tensor:
-    """(words, hidden)."""
+    """Each word's state, the mean of its first and last subwords': (words, hidden)."""
     states = network.encoder(windows, cache).float()
     first, last = torch.from_numpy(word_rows(windows)).to(states.device)
     return (states[first] + states[last]) / 2
@@ -39,6 +39,7 @@ def word_states(
 def summed_loss(
     network: Network, states: torch.Tensor, examples: Sequence[Example], margin: float
 ) -> torch.Tensor:
+    """`states` is (words of all the examples, hidden)."""
     tags = [network.tag_ids(example.sentence) for example in examples]
     unsure = [example.unsure for example in examples]
     return network.crf.loss(network.head(states), tags, unsure, margin)

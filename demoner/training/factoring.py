@@ -12,7 +12,7 @@ _OWN, _BY_ROLE, _BY_TYPE = 0.4, 0.6, 0.8
 
 
 class _SharedChange(torch.nn.Module):
-    """Few mentions leave some tags, such as I-LOC, with no example of their own."""
+    """A tag such as I-LOC may have no example at all, so it learns from similar tags."""
 
     def __init__(self, tags: Sequence[str], start: torch.Tensor) -> None:
         super().__init__()

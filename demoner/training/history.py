@@ -8,7 +8,7 @@ from typing import Any
 from accelerate import Accelerator, tracking
 
 from demoner.errors import DemonerError, unknown_name
-from demoner.reporting import notice
+from demoner.runtime.reporting import notice
 
 FORMAT_VERSION = 1
 

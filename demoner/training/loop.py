@@ -3,23 +3,23 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
 from demoner.errors import DemonerError
-from demoner.reporting import notice, progress
-from demoner.settings import Settings
+from demoner.runtime.reporting import notice, progress
+from demoner.runtime.workers import attention_for_any_shape
 from demoner.tagger.encoder import DemoCache
 from demoner.tagger.network import Network
 from demoner.tagger.packing import batches
-from demoner.training.checkpoints import Checkpoints
 from demoner.training.examples import BatchAt, Example, summed_loss, word_states
 from demoner.training.factoring import factor_head, merge_head
-from demoner.training.history import History
 from demoner.training.optimiser import WeightMean, optimiser_for
 from demoner.training.schedule import Schedule
-from demoner.workers import Workers, attention_for_any_shape
+
+if TYPE_CHECKING:
+    from demoner.training.context import TrainingContext
 
 _REDUCED = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -28,18 +28,11 @@ class Trainer:
     """Every random choice is seeded by the step, so a checkpoint needs no generator's state."""
 
     def __init__(
-        self,
-        network: Network,
-        schedule: Schedule,
-        settings: Settings,
-        workers: Workers,
-        checkpoints: Checkpoints,
-        history: History,
-        stage: str,
+        self, run: "TrainingContext", network: Network, schedule: Schedule, stage: str
     ) -> None:
-        self.network, self.schedule = network, schedule
-        self._settings, self._workers = settings, workers
-        self._checkpoints, self._history, self._stage = checkpoints, history, stage
+        self.network, self.schedule, self._stage = network, schedule, stage
+        settings, workers = self._settings, self._workers = run.settings, run.workers
+        self._checkpoints, self._history = run.checkpoints, run.history
         self._step = 0
         self._best: dict[str, Any] | None = None
         self._mean = WeightMean()
@@ -57,7 +50,7 @@ class Trainer:
         self._scaler = torch.amp.GradScaler(
             workers.device.type, enabled=self._dtype == torch.float16
         )
-        if state := checkpoints.load(stage):
+        if state := run.checkpoints.load(stage):
             self._restore(state)
 
     def run(
@@ -82,7 +75,7 @@ class Trainer:
                     self._step += 1
                     if dev_f1 and self._is_time_for_dev():
                         self._history.add(dev_f1=(f1 := dev_f1()))
-                        if self._settings.keep == "best":
+                        if self._settings.keeps_best:
                             self._keep_if_best(f1)
                     self._save_if_due()
         if dev_f1 and self._best:
@@ -132,7 +125,7 @@ class Trainer:
         return total.item() * len(batch) / max(1, len(own))
 
     def _cached_demo(self, batch: Sequence[Example]) -> DemoCache | None:
-        """A shared demonstration's states move slowly, so they serve for several steps."""
+        """A shared demonstration's states change slowly, so we reuse them for several steps."""
         demo = batch[0].demo
         if not self._settings.demo_refresh or any(item.demo != demo for item in batch):
             return None
@@ -146,7 +139,7 @@ class Trainer:
 
     def _update(self) -> None:
         parameters = list(self._trained.values())
-        self._scaler.scale(torch.ones((), device=self._workers.device))  # Even with no sentences.
+        self._scaler.scale(torch.ones((), device=self._workers.device))  # Starts an unused scaler.
         self._workers.sum_gradients(parameters)
         self._scaler.unscale_(self._optimizer)
         norm = torch.nn.utils.clip_grad_norm_(parameters, 1.0)
@@ -159,7 +152,7 @@ class Trainer:
         self._optimizer.zero_grad()
 
     def _save_if_due(self) -> None:
-        # Only just before a refresh, so that a checkpoint needs no demonstration's states.
+        # A refresh step encodes the demonstration anew, so a checkpoint there need not hold it.
         if self._workers.rank == 0 and self._is_refresh_step():
             state_bytes = 16 * sum(item.numel() for item in self._trained.values())
             if self._checkpoints.is_due(state_bytes):
@@ -170,7 +163,7 @@ class Trainer:
         return self._step % interval == 0 or self._step == self.schedule.steps
 
     def _is_out_of_patience(self) -> bool:
-        # Before the first entity is found there is nothing to have stopped improving on.
+        # F1 can stay at zero for many early epochs, and those do not count against the patience.
         if not (self._best and self._best["f1"] and self._is_time_for_dev()):
             return False
         epoch = self._step // self.schedule.steps_an_epoch

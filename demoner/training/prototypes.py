@@ -16,8 +16,8 @@ _EDGES = ("BS", "ES")
 _SENTENCES_A_TYPE = 100
 
 
-def enough_for_prototypes(sentences: Sequence[Sentence]) -> list[int]:
-    """The indices of the first sentences of each type: a mean needs no more."""
+def _enough(sentences: Sequence[Sentence]) -> list[int]:
+    """The indices of each type's first 100 sentences, which are enough for a mean."""
     holders: dict[str, dict[int, None]] = {}
     for index, sentence in enumerate(sentences):
         for span in sentence.spans:
@@ -32,7 +32,7 @@ def start_from_prototypes(
 ) -> None:
     """Point each type's four rows from the mean of all words to the mean of its own.
 
-    What sets mentions' first and last words apart, over all types, then divides the four.
+    The four rows (B, I, E, S) then differ by how mentions' first and last words differ from others.
     """
     sums, counts = _sums_by_tag(network, sentences, demos)
     roles, labels = zip(*map(split_tag, network.tags), strict=True)
@@ -58,9 +58,9 @@ def _sums_by_tag(
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """(tags, hidden) and (tags, 1): the sum of each tag's words' states, and their number."""
     inputs, tags_by_window = [], []
-    for sentence, demo in zip(sentences, demos, strict=True):
-        tags = network.tag_ids(sentence)
-        windows = network.windows(sentence, demo)
+    for index in _enough(sentences):
+        tags = network.tag_ids(sentences[index])
+        windows = network.windows(sentences[index], demos[index])
         inputs += windows
         tags_by_window += torch.tensor(tags).split([window.word_count for window in windows])
     sums = torch.zeros(len(network.tags), network.head.in_features)

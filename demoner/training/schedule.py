@@ -33,7 +33,7 @@ class Schedule:
         batch_size = settings.batch_size or min(32, max(5, round(5 * scale**0.3)))
         steps_an_epoch = math.ceil(sentences / batch_size)
         epochs = max(2, round(20 * scale**-0.35), math.ceil(80 / steps_an_epoch))
-        average = settings.average if settings.keep == "last" else 0.0
+        average = 0.0 if settings.keeps_best else settings.average
         epochs = settings.epochs or epochs
         return cls(sentences, batch_size, epochs, settings.warmup, average, settings.seed)
 
@@ -46,13 +46,13 @@ class Schedule:
         return self.epochs * self.steps_an_epoch
 
     def batch(self, step: int) -> list[int]:
-        """A function of the step alone, so a resumed run and every process agree on it."""
+        """The batch depends only on the step, so a resumed run and every process agree on it."""
         epoch, place = divmod(step, self.steps_an_epoch)
         order = _shuffled(self.sentences, f"{self.seed} order {epoch}")
         return order[place * self.batch_size : (place + 1) * self.batch_size]
 
     def rate_factor(self, step: int) -> float:
-        """A linear rise, then a linear fall towards zero. Averaging replaces the fall."""
+        """The rate rises, and then falls to zero. It stays at its peak if weights are averaged."""
         rising = int(self.warmup * self.steps)
         if step < rising:
             return (step + 1) / (rising + 1)

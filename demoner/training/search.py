@@ -8,11 +8,11 @@ from typing import TypedDict
 from demoner.corpus.sampling import fixed_sample, hold_out
 from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.mentions import top_mentions
-from demoner.reporting import notice, plural
-from demoner.tagger.demos import FixedDemos, demo_ids
+from demoner.runtime.reporting import notice, plural
+from demoner.tagger.demo_source import FixedSource, demo_ids
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.windows import DemoIds
-from demoner.training.job import Job
+from demoner.training.context import TrainingContext
 
 # For each type, the rank of the mention that is shown.
 Combination = tuple[int, ...]
@@ -33,10 +33,14 @@ class Trial(TypedDict):
 
 class _Search:
     def __init__(
-        self, job: Job, train: Sequence[Sentence], dev: Sequence[Sentence], stage: str
+        self,
+        context: TrainingContext,
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        stage: str,
     ) -> None:
-        self.job, self.train, self.dev, self.stage = job, train, dev, stage
-        self.candidates = top_mentions(job.data.demos or train, job.settings.top_k)
+        self.context, self.train, self.dev, self.stage = context, train, dev, stage
+        self.candidates = top_mentions(context.data.demos or train, context.settings.top_k)
         self.scores: dict[Combination, float] = {}
         self.scored_sentences = len(dev)
 
@@ -45,56 +49,49 @@ class _Search:
         """The first tried wins a tie, and that is `popular`'s."""
         return max(self.scores, key=self.scores.__getitem__, default=(0,) * len(self.candidates))
 
-    def demos(self, combination: Combination) -> FixedDemos:
+    def demos(self, combination: Combination) -> FixedSource:
         pairs = zip(self.candidates, combination, strict=True)
-        return FixedDemos(self.job.render([options[rank] for options, rank in pairs]))
+        return FixedSource(self.context.render([options[rank] for options, rank in pairs]))
 
     def trials(self) -> list[Trial]:
+        size, best = self.scored_sentences, self.best
         return [
-            Trial(
-                mentions=self._mentions(combination),
-                f1=f1,
-                sentences=self.scored_sentences,
-                chosen=combination == self.best,
-            )
-            for combination, f1 in self.scores.items()
+            Trial(mentions=self._mentions(tried), f1=f1, sentences=size, chosen=tried == best)
+            for tried, f1 in self.scores.items()
         ]
 
     def fast(self, *, finish: bool) -> Predictor | None:
         """Train on random combinations, choose one type at a time, and go on with the winner."""
-        job = self.job
+        context = self.context
 
         def drawn(step: int, _: int) -> DemoIds:
-            generator = random.Random(f"{job.settings.seed} combination {step}")
+            generator = random.Random(f"{context.settings.seed} combination {step}")
             return self._ids(tuple(generator.randrange(len(item)) for item in self.candidates))[0]
 
-        trainer = job.trainer(self.train, self._ids(self.best), self.stage)
+        trainer = context.trainer(self.train, self._ids(self.best), self.stage)
         until = int(_EXPLORING_SHARE * trainer.schedule.steps)
-        trainer.run(job.batches(self.train, drawn), until=until)
+        trainer.run(context.batches(self.train, drawn), until=until)
         count = 1 + sum(len(options) - 1 for options in self.candidates)
         dev = fixed_sample(self.dev, max(_FEWEST_TRIAL_SENTENCES, _TRIAL_BUDGET // count))
         self.scored_sentences = len(dev)
         notice(f"trying {plural(count, 'combination')} on {plural(len(dev), 'sentence')}")
 
         def measure(combination: Combination) -> float:
-            predictor = Predictor(trainer.network, self.demos(combination), job.word_style)
-            return predictor.score(dev, job.workers)["f1"]
+            predictor = Predictor(trainer.network, self.demos(combination), context.word_style)
+            return predictor.score(dev, context.workers)["f1"]
 
         for place, options in enumerate(self.candidates):
             best = self.best
             for rank in range(len(options)):
                 combination = (*best[:place], rank, *best[place + 1 :])
                 if combination not in self.scores:
-                    self.scores[combination] = self._try(combination, measure, job)
-        if not finish:
-            return None
-        return job.finish(
-            trainer, self.train, self._ids(self.best), self.dev, self.demos(self.best)
-        )
+                    self.scores[combination] = self._try(combination, measure, context)
+        ids, source = self._ids(self.best), self.demos(self.best)
+        return context.finish(trainer, self.train, ids, self.dev, source) if finish else None
 
     def exhaustive(self) -> None:
         """A training for each combination, spread over the processes."""
-        alone = self.job.aside(alone=True)
+        alone = self.context.aside(alone=True)
 
         def measure(combination: Combination) -> float:
             demos = self.demos(combination)
@@ -102,16 +99,21 @@ class _Search:
             return predictor.score(self.dev)["f1"]
 
         combinations = list(itertools.product(*(range(len(item)) for item in self.candidates)))
-        scores = self.job.workers.map(
+        scores = self.context.workers.map(
             lambda share: [self._try(item, measure, alone) for item in share], combinations
         )
         self.scores = dict(zip(combinations, scores, strict=True))
 
     def _try(
-        self, combination: Combination, measure: Callable[[Combination], float], job: Job
+        self,
+        combination: Combination,
+        measure: Callable[[Combination], float],
+        context: TrainingContext,
     ) -> float:
-        f1 = job.checkpoints.remembered(
-            self._stage_of(combination), lambda: measure(combination), write=job.workers.rank == 0
+        f1 = context.checkpoints.remembered(
+            self._stage_of(combination),
+            lambda: measure(combination),
+            write=context.workers.rank == 0,
         )
         shown = ", ".join(f"{label}={text}" for label, text in self._mentions(combination).items())
         notice(f"F1 {100 * f1:.2f} with {shown}")
@@ -128,24 +130,24 @@ class _Search:
         return {demo.spans[0].label: demo.sentence.entity(demo.spans[0]).text for demo in chosen}
 
     def _ids(self, combination: Combination) -> list[DemoIds]:
-        return demo_ids(self.demos(combination), self.train, self.job.vocabulary.subwords)
+        return demo_ids(self.demos(combination), self.train, self.context.vocabulary.subwords)
 
 
 def fit_by_search(
-    job: Job, train: Sequence[Sentence], dev: Sequence[Sentence], stage: str
+    context: TrainingContext, train: Sequence[Sentence], dev: Sequence[Sentence], stage: str
 ) -> tuple[Predictor, list[Trial]]:
-    search = _Search(job, train, dev, stage) if dev else _held_out_search(job, train, stage)
+    search = _Search(context, train, dev, stage) if dev else _held_out_search(context, train, stage)
     predictor = None
-    if search.dev and job.settings.search == "exhaustive":
+    if search.dev and context.settings.is_exhaustive:
         search.exhaustive()
     elif search.dev:
         predictor = search.fast(finish=bool(dev))
-    return predictor or job.fit(train, dev, search.demos(search.best), stage), search.trials()
+    return predictor or context.fit(train, dev, search.demos(search.best), stage), search.trials()
 
 
-def _held_out_search(job: Job, train: Sequence[Sentence], stage: str) -> _Search:
+def _held_out_search(context: TrainingContext, train: Sequence[Sentence], stage: str) -> _Search:
     size = max(1, round(_HELD_OUT_SHARE * len(train)))
-    held = hold_out(train, min(size, job.settings.dev_limit or size), job.settings.seed)
+    held = hold_out(train, min(size, context.settings.dev_limit or size), context.settings.seed)
     if held:
         notice(
             f"no dev data: the search holds out {len(held)} of the {len(train)} training "
@@ -155,5 +157,5 @@ def _held_out_search(job: Job, train: Sequence[Sentence], stage: str) -> _Search
         notice("no dev data, and no sentence can be held out: showing the most frequent mentions")
     rest = [sentence for index, sentence in enumerate(train) if index not in held]
     return _Search(
-        job.aside(), rest, [train[index] for index in sorted(held)], f"{stage} (held out)"
+        context.aside(), rest, [train[index] for index in sorted(held)], f"{stage} (held out)"
     )

@@ -3,20 +3,21 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from demoner.corpus.schemes import spans_from_tags
 from demoner.corpus.sentence import Sentence, Span
-from demoner.reporting import notice, progress
+from demoner.runtime.reporting import notice, progress
 from demoner.tagger.decoding import decode
-from demoner.tagger.demos import demo_ids
+from demoner.tagger.demo_source import demo_ids
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.windows import DemoIds
+from demoner.training.context import TrainingContext
 from demoner.training.examples import Example
-from demoner.training.job import Job
 from demoner.training.loop import Trainer
 from demoner.training.schedule import Schedule
 from demoner.training.swapping import MentionSwapper
@@ -31,87 +32,73 @@ Guess = tuple[list[Span], list[float]]
 
 
 def self_train(
-    job: Job, predictor: Predictor[Network], labelled: Sequence[Sentence], stage: str
+    context: TrainingContext,
+    predictor: Predictor[Network],
+    labelled: Sequence[Sentence],
+    stage: str,
 ) -> None:
     """Each round takes new sentences, while there are any."""
-    settings, network = job.settings, predictor.network
+    settings, network = context.settings, predictor.network
     text = random.Random(f"{settings.seed} text").sample(
-        job.data.unlabeled, len(job.data.unlabeled)
+        context.data.unlabeled, len(context.data.unlabeled)
     )
     size = min(_SENTENCES_A_ROUND, len(text))
-    known = list(map(Example, labelled, demo_ids(predictor.demos, labelled, network.subwords)))
-    watch = _DevWatch(job, predictor)
-    watch.after_round(0)
+    known = list(
+        map(Example, labelled, demo_ids(predictor.demo_source, labelled, network.subwords))
+    )
+    best = _scored(context, predictor, 0)
     for number in range(settings.rounds):
         sentences = [text[(number * size + place) % len(text)] for place in range(size)]
         title = f"{stage} on raw text, round {number + 1} of {settings.rounds}"
-        demos = demo_ids(predictor.demos, sentences, network.subwords)
+        demos = demo_ids(predictor.demo_source, sentences, network.subwords)
         pairs = list(zip(sentences, demos, strict=True))
-        guesses = job.workers.map(lambda share: _guess(network, share), pairs)
+        guesses = context.workers.map(lambda share: _guess(network, share), pairs)
         guessed = [
             Example(replace(sentence, spans=tuple(spans)), demo, unsure)
             for (sentence, demo), (spans, _), unsure in zip(
                 pairs, guesses, least_certain(guesses), strict=True
             )
         ]
-        _train_round(job, network, guessed, known, title)
-        watch.after_round(number + 1)
-        if watch.is_out_of_patience(number + 1):
+        _train_round(context, network, guessed, known, title)
+        latest = _scored(context, predictor, number + 1)
+        best = latest if best and latest and latest.f1 > best.f1 else best
+        if best and number + 1 - best.round >= settings.patience:
             break
-    watch.restore_best()
+    if best:
+        network.load_state_dict(best.weights)
+        network.forget_demo()
+        notice(f"kept round {best.round} of self-training: dev F1 {100 * best.f1:.2f}")
 
 
-class _DevWatch:
-    """Scores each round on dev, for the history and for `keep: best`.
+class _Round(NamedTuple):
+    round: int  # Round 0 is the tagger from before the raw text.
+    f1: float
+    weights: dict[str, torch.Tensor]
 
-    Round 0 is the tagger from before the raw text, so self-training cannot end below it.
-    """
 
-    def __init__(self, job: Job, predictor: Predictor[Network]) -> None:
-        self._job, self._predictor = job, predictor
-        self._keeps_best = job.settings.keep == "best"
-        self._f1, self._round = -1.0, 0
-        self._weights: dict[str, torch.Tensor] = {}
-
-    def after_round(self, number: int) -> None:
-        job = self._job
-        if not (job.data.dev and (self._keeps_best or job.history.is_logged)):
-            return
-        f1 = self._predictor.score(job.data.dev, job.workers)["f1"]
-        job.history.add(dev_f1=f1)
-        if self._keeps_best and f1 > self._f1:
-            weights = self._predictor.network.state_dict().items()
-            self._weights = {name: item.to("cpu", copy=True) for name, item in weights}
-            self._f1, self._round = f1, number
-
-    def is_out_of_patience(self, number: int) -> bool:
-        return bool(self._weights) and number - self._round >= self._job.settings.patience
-
-    def restore_best(self) -> None:
-        if self._weights:
-            self._predictor.network.load_state_dict(self._weights)
-            self._predictor.network.forget_demo()
-            kept = f"round {self._round}" if self._round else "the tagger from before the raw text"
-            notice(f"kept {kept}: dev F1 {100 * self._f1:.2f}")
+def _scored(context: TrainingContext, predictor: Predictor[Network], number: int) -> _Round | None:
+    """Score a round on dev if that is wanted. It is returned only under `keep: best`."""
+    if not (context.data.dev and context.watches_dev):
+        return None
+    context.history.add(dev_f1=(f1 := predictor.score(context.data.dev, context.workers)["f1"]))
+    if not context.settings.keeps_best:
+        return None
+    weights = predictor.network.state_dict().items()
+    return _Round(number, f1, {name: item.to("cpu", copy=True) for name, item in weights})
 
 
 def _guess(network: Network, pairs: Sequence[tuple[Sentence, DemoIds]]) -> list[Guess]:
     sentences, demos = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     with progress("labelling raw text", sum(len(s.words) for s in sentences), "word") as bar:
         paths = decode(network.emissions(sentences, demos, bar.update), network.transitions())
-    guesses = []
-    for path in paths:
-        spans = spans_from_tags(network.tags[tag] for tag in path.tags)
-        guesses.append(
-            (list(spans), [path.probability(at, at + 1) for at in range(len(path.tags))])
-        )
-    return guesses
+    spans = [spans_from_tags(network.tags[tag] for tag in path.tags) for path in paths]
+    return list(zip(spans, (path.tag_probabilities() for path in paths), strict=True))
 
 
 def least_certain(guesses: Sequence[Guess]) -> list[frozenset[int]]:
     """The words of each type's least certain mentions, and as many of the other words.
 
-    By rank within a type: one threshold for all would silence the types that are hardest.
+    Mentions are ranked within their type, since one threshold would drop all of a hard type's.
     """
     by_type: dict[str | None, list[tuple[float, int, range]]] = {None: []}
     for index, (spans, certainty) in enumerate(guesses):
@@ -135,14 +122,18 @@ def least_certain(guesses: Sequence[Guess]) -> list[frozenset[int]]:
 
 
 def _train_round(
-    job: Job, network: Network, guessed: list[Example], known: list[Example], stage: str
+    context: TrainingContext,
+    network: Network,
+    guessed: list[Example],
+    known: list[Example],
+    stage: str,
 ) -> None:
-    settings, mask = job.settings, job.vocabulary.tokenizer.mask_token_id
+    settings, mask = context.settings, context.vocabulary.tokenizer.mask_token_id
     schedule = Schedule(len(guessed), _GUESSED_A_STEP, 1, settings.warmup, 0.0, settings.seed)
     swap = MentionSwapper([example.sentence for example in known], settings.swap_mentions)
 
     def masked(example: Example, generator: random.Random) -> Example:
-        """With words hidden, the tagger has something to learn from its own labels."""
+        """Hide some words. The tagger could otherwise repeat its own labels and learn nothing."""
         word_ids = [
             (mask,) * len(ids) if mask is not None and generator.random() < _MASKED_SHARE else ids
             for ids in network.word_ids(example.sentence)
@@ -155,6 +146,4 @@ def _train_round(
             batch.append(replace(example, sentence=swap(example.sentence, generator)))
         return batch
 
-    Trainer(network, schedule, settings, job.workers, job.checkpoints, job.history, stage).run(
-        batch_at
-    )
+    Trainer(context, network, schedule, stage).run(batch_at)

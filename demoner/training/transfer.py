@@ -6,17 +6,18 @@ from pathlib import Path
 
 import torch
 import transformers
+from safetensors.torch import load_file
 
 from demoner.corpus.labels import label_key
 from demoner.corpus.schemes import iobes_tags, split_tag
 from demoner.errors import DemonerError
-from demoner.hub import load_weights
-from demoner.reporting import notice
-from demoner.tagger import folder
+from demoner.runtime.hub import load_weights
+from demoner.runtime.reporting import notice
+from demoner.tagger.folder import HEAD_FILE
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
 from demoner.tagger.network import Network
 
-# A source in IOB2 or IO has no tag for some of our roles; these stand in, in order.
+# A source in IOB2 or IO lacks some of our roles. For each, we take the first of these that it has.
 _STAND_INS = {"B": "BI", "I": "IB", "E": "EIB", "S": "SBI", "O": "O"}
 
 
@@ -41,7 +42,8 @@ class SourceHead:
 
 def _read(source: str) -> tuple[list[str], dict[str, torch.Tensor]]:
     if (Path(source) / DESCRIPTION_FILE).is_file():
-        return iobes_tags(read_description(Path(source))["labels"]), folder.read_head(Path(source))
+        labels = read_description(Path(source))["labels"]
+        return iobes_tags(labels), load_file(Path(source, HEAD_FILE))
     model, report = load_weights(
         transformers.AutoModelForTokenClassification, source, output_loading_info=True
     )

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import transformers
 
 import demoner
 from demoner.corpus.readers import read_labelled
+from demoner.settings import Settings
 from tests.helpers import EXAMPLE, TINY, same_weights
 
 TRAIN = EXAMPLE / "train.conll"
@@ -110,4 +112,15 @@ def test_a_sentencepiece_tokenizer_works_or_names_what_it_needs(cli, tmp_path):
     flags = ["train", "--encoder", "deberta", "--epochs", "1"]
     assert cli(*flags).code == 0
     done = subprocess.run([sys.executable, "-c", WITHOUT, *flags], capture_output=True, text=True)
-    assert done.returncode == 2 and "needs sentencepiece and protobuf" in done.stderr, done.stderr
+    assert done.returncode == 2 and "sentencepiece and protobuf" in done.stderr, done.stderr
+
+
+def test_the_help_starts_with_what_a_newcomer_needs_and_has_every_setting(cli, capsys):
+    with pytest.raises(SystemExit):
+        cli("train", "--help")
+    page = capsys.readouterr().out
+    flags = re.findall(r"(?m)^  --([\w-]+)", page)
+    assert flags[:3] == ["config", "train", "dev"] and page.index("--output") < page.index(
+        "Learning"
+    )
+    assert sorted(flags[1:]) == sorted(name.replace("_", "-") for name in Settings.model_fields)

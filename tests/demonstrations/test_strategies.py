@@ -1,3 +1,5 @@
+import ast
+
 import bert_score
 import pytest
 import torch
@@ -5,14 +7,19 @@ from sentence_transformers import SentenceTransformer
 
 from demoner import Demonstration
 from demoner.corpus.readers import read_labelled
-from demoner.demonstrations.mentions import popular, random_mentions, top_mentions
-from demoner.demonstrations.retrieval import Retriever
+from demoner.demonstrations.mentions import popular, top_mentions
 from demoner.demonstrations.shortening import shorten
-from tests.helpers import EXAMPLE, TINY, sentence
+from demoner.demonstrations.strategies import STRATEGIES
+from demoner.demonstrations.strategies.base import FixedStrategy
+from demoner.settings import DemoSettings
+from tests.helpers import EXAMPLE, ROOT, TINY, sentence
 
 POOL = read_labelled(EXAMPLE / "train.conll")
 INPUTS = read_labelled(EXAMPLE / "dev.conll")[:8]
-CPU = torch.device("cpu")
+
+
+def chooser(name, pool, **settings):
+    return STRATEGIES[name].chooser(pool, DemoSettings(device="cpu", **settings))
 
 
 def shown(demos):
@@ -26,9 +33,13 @@ def test_popular_takes_the_most_frequent_and_breaks_ties_by_order():
 
 
 def test_random_differs_by_input_and_repeats():
-    drawn = random_mentions(POOL, 1)(INPUTS)
+    drawn = chooser("random", POOL, seed=1)(INPUTS)
     assert len(set(drawn)) > 1
-    assert drawn == random_mentions(POOL, 1)(INPUTS[::-1])[::-1] != random_mentions(POOL, 2)(INPUTS)
+    assert (
+        drawn
+        == chooser("random", POOL, seed=1)(INPUTS[::-1])[::-1]
+        != chooser("random", POOL, seed=2)(INPUTS)
+    )
     assert all(len({demo.spans[0].label for demo in demos}) == 4 for demos in drawn)
 
 
@@ -40,7 +51,7 @@ def test_shortening_keeps_every_type_and_whole_mentions():
 
 
 def test_bertscore_equals_the_reference_library():
-    retriever = Retriever("bertscore", TINY, POOL, CPU)
+    retriever = chooser("bertscore", POOL, retrieval_model=TINY)
     pairs = [(item.text, other.text) for item in INPUTS for other in POOL]
     with pytest.MonkeyPatch.context() as patch:
         # This tokenizer states no length limit, on which the library overflows.
@@ -68,12 +79,42 @@ def test_sbert_takes_the_nearest_sentence_with_all_its_spans():
     model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
     nearest = model.similarity(*(model.encode([s.text for s in side]) for side in (INPUTS, POOL)))
     expected = [(Demonstration(POOL[index]),) for index in nearest.argmax(1)]
-    assert Retriever("sbert", None, POOL, CPU)(INPUTS) == expected
+    assert chooser("sbert", POOL)(INPUTS) == expected
 
 
 @pytest.mark.parametrize("name", ["sbert", "bertscore"])
 def test_a_sentence_never_retrieves_itself_or_its_duplicate(name):
     pool = [*POOL[:5], POOL[0], sentence(POOL[1].text.upper())]
-    for item, (demo,) in zip(pool, Retriever(name, TINY, pool, CPU)(pool), strict=True):
+    for item, (demo,) in zip(pool, chooser(name, pool, retrieval_model=TINY)(pool), strict=True):
         assert demo.sentence.text.lower() != item.text.lower()
-    assert Retriever(name, TINY, pool[:1], CPU)(pool[:1]) == [()]
+    assert chooser(name, pool[:1], retrieval_model=TINY)(pool[:1]) == [()]
+
+
+class Shortest(FixedStrategy):
+    """The shortest sentence."""
+
+    def choose(self, pool, settings):
+        return (Demonstration(min(pool, key=lambda item: len(item.words))),)
+
+
+def test_one_line_in_the_table_makes_a_strategy_work_everywhere(cli, write, monkeypatch, capsys):
+    monkeypatch.setitem(STRATEGIES, "shortest", Shortest())
+    train, text = EXAMPLE / "train.conll", min(POOL, key=lambda item: len(item.words)).text
+    flags = ["--train", train, "--strategy", "shortest"]
+    assert cli("train", *flags, "--encoder", TINY, "--epochs", 1, "--output", "model").code == 0
+    assert cli("export", "--model", "model", "--output", "export").code == 0
+    assert cli("demos", "--model", "export").out.startswith(text)
+    assert text in cli("icl", *flags, "--print-prompt", "--text", "a").out
+    assert "strategy=shortest" in cli("experiment", write("strategy: shortest"), "--dry-run").out
+    with pytest.raises(SystemExit):
+        cli("train", "--help")
+    assert "shortest" in capsys.readouterr().out
+
+
+def test_no_code_outside_the_table_compares_a_strategys_name():
+    for path in (ROOT / "demoner").rglob("*.py"):
+        tree = ast.parse(path.read_text("utf-8"))
+        for node in ast.walk(tree) if "demonstrations" not in path.parts else ():
+            if isinstance(node, ast.Compare) and "strateg" in ast.unparse(node):
+                names = {part.value for part in ast.walk(node) if isinstance(part, ast.Constant)}
+                assert not names & STRATEGIES.keys(), f"{path}, line {node.lineno}"

@@ -6,9 +6,9 @@ import shutil
 import pytest
 from scipy import stats
 
+from demoner.evaluation.intervals import paired_difference
 from demoner.experiments.cells import Cell
 from demoner.experiments.records import Results
-from demoner.experiments.statistics import paired_difference
 from tests.helpers import FIXTURES
 
 PAPER = {"corpus": "conll", "size": 25, "recipe": "paper", "paper_filter": True}

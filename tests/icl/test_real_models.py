@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import get_args
 
 import pytest
 import torch
@@ -17,7 +16,7 @@ import demoner
 from demoner.icl.generation import SharedPrefixGenerator, plain_generate, shares_prefixes
 from demoner.icl.local import LocalModel
 from demoner.icl.requests import Request
-from demoner.icl.settings import Method
+from demoner.icl.settings import METHODS
 from tests.helpers import sentence
 
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -62,7 +61,7 @@ def test_models_that_a_mask_would_change_get_plain_rows():
     assert not shares_prefixes(random_model("bloom"))
 
 
-@pytest.mark.parametrize("method", get_args(Method))
+@pytest.mark.parametrize("method", METHODS)
 def test_every_method_runs_on_a_real_model(method, backend, monkeypatch, tmp_path):
     monkeypatch.setattr("demoner.icl.local.LocalModel", lambda *_: backend)  # Loaded once.
     tagger = demoner.LLMTagger(

@@ -45,7 +45,7 @@ def test_viterbi_marginals_and_likelihood_agree_with_enumeration(constrained):
             assert best.probability(start, end) == pytest.approx(
                 chances[agrees[:, start:end].all(1)].sum()
             )
-        assert best.lowest_probability() == pytest.approx((chances @ agrees).min())
+        assert min(best.tag_probabilities()) == pytest.approx((chances @ agrees).min())
     loss = crf.loss(torch.cat(emissions), [best.tags for best in decoded])
     assert loss.item() == pytest.approx(-likelihood, abs=1e-4)
 
@@ -84,7 +84,7 @@ def test_a_long_sentence_decodes_legally_and_as_pytorch_crf_does():
     tags = [TAGS[tag] for tag in best.tags]
     assert tags == tags_from_spans(spans_from_tags(tags), len(tags))
     assert [best.tags] == crf.double().decode(scores[None].double(), torch.ones(1, 700).bool())
-    assert 0 < best.lowest_probability() <= 1
+    assert 0 < min(best.tag_probabilities()) <= 1
 
 
 @pytest.mark.parametrize("constrained", [True, False])

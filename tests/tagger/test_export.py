@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import onnx
 import pytest
 
@@ -11,6 +12,7 @@ import demoner
 from demoner import DemonerError, Tagger
 from demoner.cli import main
 from demoner.corpus.readers import read_labelled
+from demoner.tagger.demo_source import demo_ids
 from demoner.tagger.export import convert
 from tests.helpers import EXAMPLE, FIXTURES, TINY, json_lines
 
@@ -72,13 +74,21 @@ def test_encoders_strategies_and_recipes(family, settings, folder_of, tmp_path):
     assert_alike(export.predict(INPUTS), trained.predict(INPUTS))
 
 
-def test_int8_is_small_nearly_as_right_and_blind_to_neighbours(int8, fp32, tagger):
+def emissions(folder, sentences):
+    predictor = Tagger.from_pretrained(folder)._model.predictor
+    demos = demo_ids(predictor.demo_source, sentences, predictor.network.subwords)
+    return np.concatenate(predictor.network.emissions(sentences, demos))
+
+
+def test_int8_is_small_nearly_as_right_and_blind_to_neighbours(int8, fp32):
     sizes = [(folder / "model.onnx.data").stat().st_size for folder in (int8, fp32)]
     assert sizes[0] < sizes[1] / 3
-    export = Tagger.from_pretrained(int8)
-    assert export.evaluate(TEST)["f1"] == pytest.approx(tagger.evaluate(TEST)["f1"], abs=0.03)
-    # The last bit of a float can tip a state to the next integer.
-    assert_alike(export.predict(WORDS), [export.predict([words])[0] for words in WORDS], 0.02)
+    sentences = read_labelled(TEST)
+    rounded, exact = emissions(int8, sentences), emissions(fp32, sentences)
+    assert np.linalg.norm(rounded - exact) / np.linalg.norm(exact) < 0.018  # About 0.013.
+    alone = np.concatenate([emissions(int8, [item]) for item in sentences])
+    # The last bit of a float can tip a state to the next integer, but only in a few words.
+    assert np.median(abs(alone - rounded)) < 1e-4
 
 
 def test_the_commands_take_an_export(cli, fp32, model):

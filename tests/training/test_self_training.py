@@ -9,7 +9,7 @@ from demoner.corpus.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings, resolve
 from demoner.training.data import load_data
 from demoner.training.self_training import least_certain
-from tests.helpers import EXAMPLE, TINY, same_weights
+from tests.helpers import EXAMPLE, TINY, same_weights, sentence
 
 TRAIN, DEV, TEST = (EXAMPLE / f"{role}.conll" for role in ("train", "dev", "test"))
 QUICK = {"train": TRAIN, "encoder": TINY, "learning_rate": 1e-3, "epochs": 4, "rounds": 2}
@@ -93,3 +93,9 @@ def test_a_list_holds_either_files_or_texts(write):
         assert [item.text for item in read_unlabeled(given, ReadSettings())] == ["One.", "Two."]
     with pytest.raises(DemonerError, match="absent.txt: no such file"):
         read_unlabeled([*files, "absent.txt"], ReadSettings())
+
+
+def test_a_scored_sentence_is_left_out_however_it_is_spelled():
+    copies = ["CAFÉ NOIR OPENED.", "cafe\u0301  noir opened .", "Ｃafé Noir opened.", "It rained."]
+    settings = resolve(train=TRAIN, test=[sentence("[Café Noir|ORG] opened .")], unlabeled=copies)
+    assert [item.text for item in load_data(settings).unlabeled] == ["It rained."]

@@ -8,8 +8,9 @@ from safetensors.torch import load_file
 import demoner
 from demoner import DemonerError, Demonstration, Tagger
 from demoner.corpus.readers import read_labelled
+from demoner.evaluation.intervals import f1_interval
 from demoner.settings import resolve
-from demoner.training.folds import assign_folds, f1_interval
+from demoner.training.folds import assign_folds
 from demoner.training.schedule import Schedule
 from demoner.training.swapping import MentionSwapper
 from tests.helpers import EXAMPLE, FIXTURES, TINY, mentions, same_weights, sentence
@@ -162,9 +163,20 @@ def test_copies_share_a_fold_and_intervals_match_the_binomial():
     assert interval == pytest.approx([0.402, 0.598], abs=0.015)
 
 
-def test_mixed_precision_keeps_the_weights_in_fp32(tmp_path):
-    train(train=[sentence("[Ada|PER] left")], precision="bf16", output=tmp_path / "model")
-    weights = load_file(tmp_path / "model" / "head.safetensors").values()
+@pytest.mark.parametrize(
+    ("precision", "dtype"), [("bf16", torch.bfloat16), ("fp32", torch.float32)]
+)
+def test_the_encoder_multiplies_in_the_precision_asked_for_and_is_kept_in_fp32(precision, dtype):
+    seen = set()
+
+    def watch(module, _, output):
+        if isinstance(module, torch.nn.Linear) and module.training and module.out_features >= 128:
+            seen.add(output.dtype)
+
+    with torch.nn.modules.module.register_module_forward_hook(watch):
+        tagger = train(train=[sentence("[Ada|PER] left")], precision=precision)
+    assert seen == {dtype}
+    weights = tagger._model.predictor.network.parameters()
     assert all(item.dtype == torch.float32 and item.isfinite().all() for item in weights)
 
 

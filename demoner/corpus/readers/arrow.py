@@ -1,6 +1,5 @@
 """Parquet files, saved `datasets` folders and data sets on the Hugging Face Hub."""
 
-import importlib
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -10,19 +9,11 @@ from typing import Any
 from demoner.corpus.readers import fields
 from demoner.corpus.readers.context import Reading
 from demoner.errors import first_line
-from demoner.storage import read_json
+from demoner.runtime.extras import require
+from demoner.runtime.storage import read_json
 
 _HUB_NAME = re.compile(r"(?P<name>\w[\w-]*/\w[\w-]*)(?:@(?P<subset>[\w.-]+))?(?::(?P<split>\w+))?")
 _SPLITS = {"train": ("train",), "dev": ("validation", "dev", "valid"), "test": ("test",)}
-
-
-def _library(name: str, reading: Reading) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise reading.error(
-            "", f"reading this needs {name}; in demoner's folder, run: pip install '.[datasets]'"
-        ) from None
 
 
 def take_label_names(features: Mapping[str, Any], reading: Reading) -> None:
@@ -44,7 +35,8 @@ def _rows(table: Any, reading: Reading) -> Iterator[Any]:
 
 
 def parquet_rows(content: bytes, reading: Reading) -> list[Any]:
-    arrow, parquet = _library("pyarrow", reading), _library("pyarrow.parquet", reading)
+    arrow = require(reading.name, "pyarrow", "datasets")
+    parquet = require(reading.name, "pyarrow.parquet", "datasets")
     try:
         return list(_rows(parquet.ParquetFile(arrow.BufferReader(content)).read(), reading))
     except (arrow.ArrowException, OSError, ValueError) as error:
@@ -65,7 +57,7 @@ def _split_for(role: str | None, splits: list[str], how: str, reading: Reading) 
 
 
 def folder_rows(path: Path, role: str | None, reading: Reading) -> list[Any]:
-    arrow = _library("pyarrow", reading)
+    arrow = require(reading.name, "pyarrow", "datasets")
     try:
         if (index := path / "dataset_dict.json").is_file():
             path /= _split_for(role, read_json(index)["splits"], str(path / "SPLIT"), reading)
@@ -83,12 +75,9 @@ def is_hub_name(name: str) -> bool:
 
 def hub_dataset(name: str, role: str | None, reading: Reading) -> Any:
     parts = match.groupdict() if (match := _HUB_NAME.fullmatch(name)) else {"name": name}
+    datasets = require(f"{name}: no such file; a data set on the Hub", "datasets", "datasets")
     try:
-        datasets = importlib.import_module("datasets")
         splits = datasets.load_dataset(parts["name"], parts.get("subset"))
-    except ImportError:
-        cause = "no such file; for a data set on the Hub, run in demoner's folder: "
-        raise reading.error("", cause + "pip install '.[datasets]'") from None
     except Exception as error:  # The Hub's client raises many unrelated kinds.
         cause = f"no such file, nor a data set on the Hugging Face Hub ({first_line(error)})"
         raise reading.error("", cause) from None

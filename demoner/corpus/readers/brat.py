@@ -12,6 +12,10 @@ _OFFSETS = "[0-9]{1,9} [0-9]{1,9}"
 SPAN_LINE = re.compile(rf"T[0-9]+\t(\S.*?) ({_OFFSETS}(?:;{_OFFSETS})*)(?:\t(.*))?$", re.MULTILINE)
 
 
+def is_brat(head: str, _: Reading) -> bool:
+    return SPAN_LINE.match(head) is not None
+
+
 def read_brat(path: Path, reading: Reading) -> Sentence:
     """One document, from the path of either of its files."""
     text_file = path.with_suffix(".txt")

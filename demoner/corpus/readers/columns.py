@@ -27,7 +27,7 @@ _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 _SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """A row with no cells ends a sentence. One with a `fault` could not be split into cells."""
 
     line: int
@@ -45,19 +45,19 @@ def is_header(cells: Sequence[str]) -> bool:
     return bool(words and fields.matching(cells, (*fields.TAGS, *fields.SPANS)))
 
 
-def column_rows(text: str) -> tuple[list[Row], list[str]]:
+def column_rows(text: str) -> tuple[list[TableRow], list[str]]:
     """The rows, and the columns' names if the file gives them."""
     lines = [line.lstrip("\ufeff") if len(line) > 3 else line for line in split_lines(text)]
     content = [line for line in lines if line.strip() and not line.startswith("#")]
     tabbed = 2 * sum("\t" in line.strip(" \t") for line in content) >= len(content)
-    # Spreadsheets quote a cell that holds a quote or a comma, so they leave no quote alone.
+    # A spreadsheet never writes a lone quote as a cell, so one shows that quotes are just words.
     unquote = tabbed and not any(line.startswith('"\t') for line in content)
     rows, header = [], []
     for number, line in enumerate(lines, 1):
         if names := _COLUMN_NAMES.match(line):
             header = [name.rpartition(":")[2] for name in names[1].split()]
         elif not line.strip("\x1a").strip() or line.lstrip().startswith("-DOCSTART-"):
-            rows.append(Row(number, []))
+            rows.append(TableRow(number, []))
         else:
             if tabbed and "\t" in line.rstrip(" \t"):
                 cells = [cell.strip(" ") for cell in line.rstrip(" \t").split("\t")]
@@ -66,7 +66,7 @@ def column_rows(text: str) -> tuple[list[Row], list[str]]:
                 cells = ["", *cells] if line[0] in " \t" and len(cells) == 1 else cells
             if unquote and '"' in line:
                 cells = [_unquoted(cell) for cell in cells]
-            rows.append(Row(number, cells, _COMMENT.match(line) is not None))
+            rows.append(TableRow(number, cells, _COMMENT.match(line) is not None))
     first = next((row for row in rows if row.cells and not row.may_be_comment), None)
     if first and is_header(first.cells):
         rows.remove(first)
@@ -79,7 +79,7 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if match else cell
 
 
-def usual_rows(rows: Sequence[Row]) -> list[Row]:
+def usual_rows(rows: Sequence[TableRow]) -> list[TableRow]:
     """The rows of the commonest width, comments aside."""
     filled = [row for row in rows if row.cells and not row.may_be_comment]
     filled = filled or [row for row in rows if row.cells and is_tag(row.cells[-1])]
@@ -88,8 +88,10 @@ def usual_rows(rows: Sequence[Row]) -> list[Row]:
     return [row for row in filled if len(row.cells) == width]
 
 
-def looks_like_columns(text: str) -> bool:
-    """Whether a text to tag is a table of words, and not prose."""
+def is_columns(text: str, reading: Reading) -> bool:
+    """Labelled data cannot be prose. A text to tag must look like a table of words."""
+    if reading.labelled or reading.settings.columns:
+        return True
     rows, header = column_rows(text)
     usual = [row.cells for row in usual_rows(rows)]
     filled = sum(bool(row.cells) and not row.may_be_comment for row in rows)
@@ -105,7 +107,13 @@ def looks_like_columns(text: str) -> bool:
     return False
 
 
-def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterator[Sentence]:
+def read_columns(text: str, reading: Reading) -> Iterator[Sentence]:
+    return read_word_rows(*column_rows(text), reading)
+
+
+def read_word_rows(
+    rows: Sequence[TableRow], header: list[str], reading: Reading
+) -> Iterator[Sentence]:
     usual = usual_rows(rows)
     if not usual:
         return
@@ -115,7 +123,7 @@ def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> 
     numbered = all(map(is_integer, all_tags))
     prefixed = uses_prefixes(reading.label_names or () if numbered else all_tags)
 
-    def read(group: list[Row]) -> Sentence:
+    def read(group: list[TableRow]) -> Sentence:
         for row in group:
             _check_row(row, width, columns, known_tags, reading)
         words = [row.cells[columns.word] or " " for row in group]
@@ -137,7 +145,9 @@ def read_word_rows(rows: Sequence[Row], header: list[str], reading: Reading) -> 
     yield from (reading.attempt(group[0].place, read, group) for group in groups)
 
 
-def _word_rows(rows: Sequence[Row], width: int, columns: Columns, tags: set[str]) -> Iterator[Row]:
+def _word_rows(
+    rows: Sequence[TableRow], width: int, columns: Columns, tags: set[str]
+) -> Iterator[TableRow]:
     """The words' rows and the breaks between sentences."""
     for row in rows:
         cells = row.cells
@@ -150,7 +160,9 @@ def _word_rows(rows: Sequence[Row], width: int, columns: Columns, tags: set[str]
             yield row
 
 
-def _check_row(row: Row, width: int, columns: Columns, tags: set[str], reading: Reading) -> None:
+def _check_row(
+    row: TableRow, width: int, columns: Columns, tags: set[str], reading: Reading
+) -> None:
     cells = row.cells
     if row.fault:
         raise reading.error(row.place, row.fault)
@@ -160,7 +172,7 @@ def _check_row(row: Row, width: int, columns: Columns, tags: set[str], reading: 
         cause = f"{quoted(' '.join(cells))} has no tag or no word; others have {width} columns"
         raise reading.error(row.place, cause)
     if len(cells) > width:
-        # A further cell shifts the others, unless it is a note after a tag that stands right.
+        # An extra cell usually means shifted columns. A note after a well-placed tag is harmless.
         if columns.tag_in(cells) not in tags or any(map(is_tag, cells[width:])):
             raise reading.error(
                 row.place,
@@ -172,13 +184,13 @@ def _check_row(row: Row, width: int, columns: Columns, tags: set[str], reading: 
         reading.count("empty words read as a space", row.place)
 
 
-def _groups(rows: Iterator[Row], columns: Columns) -> Iterator[list[Row]]:
+def _groups(rows: Iterator[TableRow], columns: Columns) -> Iterator[list[TableRow]]:
     """Sentences end where their id changes or, with no ids, at blank rows."""
     listed = list(rows)
     filled = [index for index, row in enumerate(listed) if row.cells]
     has_blanks = bool(filled) and len(filled) <= filled[-1] - filled[0]
     ids = {columns.sentence_in(listed[index].cells) for index in filled}
-    group: list[Row] = []
+    group: list[TableRow] = []
     current = None
     for row in listed:
         is_new = False

@@ -8,7 +8,7 @@ from typing import Any
 
 from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
-from demoner.reporting import notice
+from demoner.runtime.reporting import notice
 from demoner.settings import ReadSettings
 
 MAX_RECORD_CHARACTERS = 10_000_000
@@ -39,6 +39,7 @@ class Reading:
     role: str | None = None
     skip_bad: bool = False
     undecoded_cause: str = ""
+    first_line: int = 1  # Of the block that is being read, where a file is streamed.
     # The places of entities that open with I- or E-, and the count of those that do not.
     loose_openings: list[str] = field(default_factory=list)
     proper_openings: int = 0

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any
 
 from demoner.corpus.readers import fields
-from demoner.corpus.readers.columns import Row, is_header, read_word_rows
+from demoner.corpus.readers.columns import TableRow, is_header, read_word_rows
 from demoner.corpus.readers.context import MAX_RECORD_CHARACTERS, Reading, quoted
 from demoner.corpus.readers.encoding import split_lines
 from demoner.corpus.readers.records import read_record
@@ -72,7 +72,7 @@ def csv_delimiter(text: str, reading: Reading) -> str | None:
     return None
 
 
-def _rows(text: str, delimiter: str, reading: Reading) -> Iterator[Row]:
+def _rows(text: str, delimiter: str, reading: Reading) -> Iterator[TableRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     # In a tab file a lone quote is a word, unless the file quotes as spreadsheets do.
     is_bare = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"(?:\t|\r?$)', text)
@@ -95,9 +95,9 @@ def _rows(text: str, delimiter: str, reading: Reading) -> Iterator[Row]:
             if reading.labelled:
                 raise reading.error(f"line {line}", cause) from None
             lost = f"; it runs to line {reader.line_num}" * (reader.line_num > line)
-            yield Row(line, ["?"], fault=cause + lost)
+            yield TableRow(line, ["?"], fault=cause + lost)
         else:
-            yield Row(line, cells if any(cell.strip(" \t") for cell in cells) else [])
+            yield TableRow(line, cells if any(cell.strip(" \t") for cell in cells) else [])
 
 
 def _parsed(cell: str, place: str, reading: Reading) -> Any:
@@ -122,7 +122,7 @@ def _is_list(cell: str) -> bool:
     )
 
 
-def _holds_sentences(rows: Sequence[Row], header: Sequence[str], reading: Reading) -> bool:
+def _holds_sentences(rows: Sequence[TableRow], header: Sequence[str], reading: Reading) -> bool:
     names = [fields.plain(name) for name in header]
     tags = [index for index, name in enumerate(names) if name in (*fields.TAGS, *fields.SPANS)]
     if not tags and not reading.labelled:
@@ -132,7 +132,7 @@ def _holds_sentences(rows: Sequence[Row], header: Sequence[str], reading: Readin
     return bool(lists) or not (reading.labelled or any(is_tag(cell.strip()) for cell in cells))
 
 
-def _records(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterator[Sentence]:
+def _records(rows: Sequence[TableRow], header: list[str], reading: Reading) -> Iterator[Sentence]:
     texts = fields.matching(header, fields.TEXT)
     tag_names = fields.matching(header, fields.PREDICTED) * (reading.role == "predictions")
     tag_names += fields.matching(header, fields.TAGS)
@@ -142,7 +142,7 @@ def _records(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterat
     )
     lists = {name for name in header if list_counts[name] > (len(rows) / 2 if name in texts else 0)}
 
-    def read(row: Row) -> Sentence | None:
+    def read(row: TableRow) -> Sentence | None:
         if row.fault:
             raise reading.error(row.place, row.fault)
         if any(cell.strip() for cell in row.cells[len(header) :]):
@@ -163,8 +163,8 @@ def _records(rows: Sequence[Row], header: list[str], reading: Reading) -> Iterat
     return filter(None, (reading.attempt(row.place, read, row) for row in rows))
 
 
-def read_csv(text: str, delimiter: str, reading: Reading) -> Iterator[Sentence]:
-    rows = list(_rows(text, delimiter, reading))
+def read_csv(text: str, reading: Reading) -> Iterator[Sentence]:
+    rows = list(_rows(text, csv_delimiter(text, reading) or ",", reading))
     filled = [row for row in rows if row.cells]
     first = next((row for row in filled[:_TITLE_ROWS] if _is_header(row.cells, reading)), None)
     if first is None and filled and fields.matching(filled[0].cells, fields.TEXT):

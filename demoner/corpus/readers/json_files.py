@@ -7,7 +7,8 @@ from typing import Any
 
 from demoner.corpus.readers import fields
 from demoner.corpus.readers.context import MAX_NESTING, Reading, RecordError
-from demoner.corpus.readers.records import is_pair
+from demoner.corpus.readers.records import is_pair, read_records
+from demoner.corpus.sentence import Sentence
 
 # Between records: spaces, commas, comment lines and Markdown's code fences.
 _GAP = re.compile(r"(?:[\s\ufeff\x1a,]+|(?:```|//|#).*)*")
@@ -21,9 +22,17 @@ def _past_gap(text: str, at: int) -> int:
     return gap.end() if (gap := _GAP.match(text, at)) else at
 
 
-def looks_like_json(head: str) -> bool:
+def is_json(head: str, _: Reading) -> bool:
     start = head[_past_gap(head, 0) :][:10_000]
     return _OPENS_JSON.match(start) is not None or head.startswith("[" * MAX_NESTING)
+
+
+def is_json_lines(head: str, reading: Reading) -> bool:
+    first_line = head.strip().partition("\n")[0]
+    try:
+        return is_json(head, reading) and isinstance(json.loads(first_line), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _is_too_deep(value: Any) -> bool:
@@ -65,9 +74,13 @@ def _unwrapped(value: Any) -> list[Any] | None:
     return next((x for x in lists if all(isinstance(i, dict) or is_pair(i) for i in x)), None)
 
 
-def json_records(text: str, reading: Reading, line: int = 1) -> Iterator[tuple[str, Any]]:
+def read_json(text: str, reading: Reading) -> Iterator[Sentence]:
+    return read_records(json_records(text, reading), reading)
+
+
+def json_records(text: str, reading: Reading) -> Iterator[tuple[str, Any]]:
     """Records may stand one a line, one after another, or in one list."""
-    at, in_list = 0, False
+    at, in_list, line = 0, False, reading.first_line
     while True:
         start = _past_gap(text, at)
         line += text.count("\n", at, start)

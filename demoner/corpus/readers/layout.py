@@ -26,7 +26,7 @@ class Columns:
     word_id: int | None = None
     keyed: bool = False  # The tag is one of several key=value items, as in CoNLL-U's MISC.
     nested: int | None = None
-    ids_are_sentences: bool = False  # Not so for a guessed column, which may number documents.
+    ids_are_sentences: bool = False  # A guessed column may number documents instead.
 
     def tag_in(self, cells: Cells) -> str:
         cell = cells[self.tag] if self.tag is not None and self.tag < len(cells) else ""
@@ -73,7 +73,7 @@ def tag_columns(rows: Sequence[Cells], width: int) -> list[int]:
         filled = {cell: count for cell, count in counts.items() if cell not in ("_", "-", "0")}
         tags: Counter[str] = Counter()
         for cell, count in filled.items():
-            if len(cell) == 1 or not cell[1:2].isalpha():  # Spares most words the tidying.
+            if len(cell) == 1 or not cell[1:2].isalpha():  # Most words cannot be tags.
                 tags[tidy(cell)] += count * is_tag(tidy(cell))
         types = [split_tag(tag)[1] for tag in tags.elements() if tag != OUTSIDE]
         if (types or OUTSIDE in counts) and tags.total() >= 0.8 * sum(filled.values()):

@@ -59,7 +59,7 @@ def _squeezed(text: str) -> str:
 
 
 def _settle(text: str, spans: Sequence[Marked], reading: Reading) -> list[Marked]:
-    """Let the stored mentions decide how the offsets count."""
+    """Find the unit of the offsets: the one under which every stored mention matches the text."""
 
     def is_wrong(span: Marked) -> bool:
         found = text[max(span.start, 0) : span.end]
@@ -123,7 +123,7 @@ def marked_sentence(
         list(_trimmed(text, _settle(text, spans, reading), words or (), reading)), reading
     )
     for span in kept if words is None else ():
-        # Rare in good data, and the one sign of offsets that no longer fit their text.
+        # This is rare in good data, and often means that the offsets no longer fit their text.
         if any(edge and _INSIDE_WORD.match(text, edge - 1) for edge in (span.start, span.end)):
             reading.count("entities that start or end inside a word", span.place)
     edges = sorted({edge for span in kept for edge in (span.start, span.end)})

@@ -1,6 +1,6 @@
 """One JSON-like record, in any tool's shape, to a sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +30,11 @@ def is_pair(value: Any) -> bool:
 
 def _is_list_of(value: Any, *kinds: type) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(item, kinds) for item in value)
+
+
+def read_records(records: Iterable[tuple[str, Any]], reading: Reading) -> Iterator[Sentence]:
+    found = (reading.attempt(place, read_record, value, place, reading) for place, value in records)
+    return filter(None, found)
 
 
 def read_record(value: Any, place: str, reading: Reading) -> Sentence | None:

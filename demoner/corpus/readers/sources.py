@@ -1,6 +1,5 @@
 """Recognising what a path holds, and handing it to its reader."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -10,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from demoner.corpus.readers import arrow
-from demoner.corpus.readers.brat import SPAN_LINE, read_brat
-from demoner.corpus.readers.columns import column_rows, looks_like_columns, read_word_rows
+from demoner.corpus.readers.brat import read_brat
 from demoner.corpus.readers.context import Reading
-from demoner.corpus.readers.csv_files import csv_delimiter, read_csv
-from demoner.corpus.readers.encoding import decode, split_lines
-from demoner.corpus.readers.json_files import json_records, looks_like_json
+from demoner.corpus.readers.encoding import decode
+from demoner.corpus.readers.formats import FORMATS
 from demoner.corpus.readers.offsets import marked_sentence
-from demoner.corpus.readers.records import read_record
+from demoner.corpus.readers.records import read_records
 from demoner.corpus.sentence import Sentence
-from demoner.reporting import notice, plural
+from demoner.errors import unknown_name
+from demoner.runtime.reporting import notice, plural
 
 _CHUNK_BYTES = 1 << 16
 _MOST_NAMED = 10
@@ -31,17 +29,14 @@ Batches = Iterator[Iterable[Sentence]]
 def in_memory(records: Iterable[Any], reading: Reading) -> Iterator[Sentence]:
     if hasattr(features := getattr(records, "features", None), "to_dict"):
         arrow.take_label_names(features.to_dict(), reading)  # type: ignore[union-attr]
-    return _sentences(((f"record {n}", item) for n, item in enumerate(records, 1)), reading)
-
-
-def _sentences(records: Iterable[tuple[str, Any]], reading: Reading) -> Iterator[Sentence]:
-    found = (reading.attempt(place, read_record, value, place, reading) for place, value in records)
-    return filter(None, found)
+    return read_records(((f"record {n}", item) for n, item in enumerate(records, 1)), reading)
 
 
 def read_path(name: str, reading: Reading) -> Batches:
     """Plain text and JSON Lines come a little at a time if only their text is wanted."""
     path, wanted = Path(name), reading.settings.format
+    if wanted and wanted not in FORMATS:
+        raise unknown_name("format", wanted, FORMATS)
     if path.is_dir():
         yield from _folder(path, reading)
     elif not path.exists() and (wanted == "dataset" or arrow.is_hub_name(name)):
@@ -53,7 +48,7 @@ def read_path(name: str, reading: Reading) -> Batches:
             # Labelled data is read at once, so that all of it decides the encoding.
             size = -1 if reading.labelled else _CHUNK_BYTES
             read = file.read if reading.labelled else file.read1  # type: ignore[union-attr]
-            yield from _file(iter(lambda: read(size), b""), path, reading)
+            yield from _file(iter(lambda: read(size), b""), reading)
 
 
 def _is_brat(path: Path, reading: Reading) -> bool:
@@ -94,7 +89,7 @@ def _text_file(file: Path, folder: Reading) -> Sentence:
     return document
 
 
-def _file(chunks: Iterator[bytes], path: Path, reading: Reading) -> Batches:
+def _file(chunks: Iterator[bytes], reading: Reading) -> Batches:
     head = next(chunks, b"")
     if reading.settings.format == "parquet" or head.startswith(b"PAR1\x15"):
         yield in_memory(arrow.parquet_rows(b"".join([head, *chunks]), reading), reading)
@@ -107,24 +102,14 @@ def _file(chunks: Iterator[bytes], path: Path, reading: Reading) -> Batches:
             break
     if reading.labelled:
         first += "".join(blocks)
-    kind, delimiter = _format_of(first, reading)
-    if kind == "text" or (kind == "jsonl" and not reading.labelled):
-        line = 1
-        for block in chain([first], blocks):
-            yield (
-                _text_lines(block, line, reading) if kind == "text" else _json(block, line, reading)
-            )
-            line += block.count("\n")
-        return
-    text = first + "".join(blocks)
-    if kind in ("json", "jsonl"):
-        yield _json(text, 1, reading)
-    elif kind == "brat":
-        yield [read_brat(path, reading)]
-    elif delimiter:
-        yield read_csv(text, delimiter, reading)
-    else:
-        yield read_word_rows(*column_rows(text), reading)
+    found = FORMATS.get(reading.settings.format or "") or next(
+        kind for kind in FORMATS.values() if kind.recognises(first, reading)
+    )
+    if found.read is None:
+        raise reading.error("", "a data set is a folder or a name on the Hub, not a file")
+    for block in chain([first], blocks) if found.streams else [first + "".join(blocks)]:
+        yield found.read(block, reading)
+        reading.first_line += block.count("\n")
 
 
 def _whole_lines(pieces: Iterator[str], reading: Reading) -> Iterator[str]:
@@ -144,39 +129,3 @@ def _whole_lines(pieces: Iterator[str], reading: Reading) -> Iterator[str]:
             reading.check_size(f"line {line}", size)
     if size:
         yield "".join(waiting)
-
-
-def _format_of(head: str, reading: Reading) -> tuple[str, str | None]:
-    """The format's name, and a CSV file's delimiter."""
-    wanted = reading.settings.format
-    if wanted and wanted != "csv":
-        return wanted, None
-    if not wanted and looks_like_json(head):
-        return "jsonl" if _is_one_record(head.strip().partition("\n")[0]) else "json", None
-    if not wanted and SPAN_LINE.match(head):
-        return "brat", None
-    if delimiter := csv_delimiter(head, reading):
-        return "csv", delimiter
-    if reading.labelled or reading.settings.columns:
-        return "conll", None
-    return "conll" if looks_like_columns(head) else "text", None
-
-
-def _is_one_record(line: str) -> bool:
-    try:
-        return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
-        return False
-
-
-def _json(text: str, line: int, reading: Reading) -> Iterator[Sentence]:
-    return _sentences(json_records(text, reading, line), reading)
-
-
-def _text_lines(text: str, first: int, reading: Reading) -> Iterator[Sentence]:
-    lines = split_lines(text)
-    if not lines[-1]:
-        lines.pop()
-    for number, line in enumerate(lines, first):
-        place = f"line {number}"
-        yield reading.attempt(place, marked_sentence, line, [], place, reading)

@@ -10,9 +10,10 @@ import torch
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
-from demoner.reporting import notice
+from demoner.runtime.reporting import notice
+from demoner.runtime.workers import Workers
 from demoner.tagger import folder as trained
-from demoner.tagger.demos import demo_ids
+from demoner.tagger.demo_source import demo_ids
 from demoner.tagger.export import folder as exported
 from demoner.tagger.export.families import weights_of
 from demoner.tagger.export.files import DATA_FILE, TOKENIZER_FILE
@@ -20,10 +21,9 @@ from demoner.tagger.export.graph import write_graph
 from demoner.tagger.location import DESCRIPTION_FILE, EXPORT_VERSION
 from demoner.tagger.model import new_folder, write_description
 from demoner.tagger.prediction import Predictor
-from demoner.workers import Workers
 
 _PROBE = Path(__file__).parents[2] / "example" / "dev.conll"
-# Rounding stays well below these, and a graph that computes something else does not.
+# Rounding errors stay well below these limits, while a wrong graph goes far past them.
 _LARGEST_ERROR = {"fp32": 0.001, "int8": 0.25}
 
 
@@ -34,7 +34,7 @@ def export(
     workers = Workers(device).alone()
     model = trained.load(source, torch.device("cpu"))
     network, sentences = model.predictor.network, _probe_sentences()
-    demo = demo_ids(model.predictor.demos, sentences, network.subwords)[0]
+    demo = demo_ids(model.predictor.demo_source, sentences, network.subwords)[0]
     weights, precision = weights_of(network, demo), "int8" if int8 else "fp32"
     with new_folder(output, overwrite=overwrite) as draft:
         write_graph(weights, draft, int8=int8)
@@ -64,5 +64,5 @@ def _probe_sentences() -> list[Sentence]:
 
 
 def _scores(predictor: Predictor, sentences: list[Sentence]) -> np.ndarray:
-    demos = demo_ids(predictor.demos, sentences, predictor.network.subwords)
+    demos = demo_ids(predictor.demo_source, sentences, predictor.network.subwords)
     return np.concatenate(predictor.network.emissions(sentences, demos))

@@ -7,24 +7,24 @@ from typing import Any
 
 from demoner.corpus.words import WordStyle
 from demoner.errors import DemonerError, first_line
-from demoner.reporting import plural
+from demoner.runtime.reporting import plural
 from demoner.tagger.contents import check_contents
 from demoner.tagger.export.files import DATA_FILE, GRAPH_FILE, TOKENIZER_FILE
 from demoner.tagger.export.runtime import OnnxNetwork
 from demoner.tagger.location import read_description
-from demoner.tagger.model import Storable, fixed_demos, read_reports, write_description
+from demoner.tagger.model import LoadedModel, fixed_source, read_reports, write_description
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
 
 
 @dataclass
-class ExportedModel(Storable):
+class ExportedModel(LoadedModel):
     predictor: Predictor
     settings: dict[str, Any]
     reports: dict[str, Any]
     export: dict[str, Any]
-    # Mapped, so that they can be saved even after their folder has been replaced.
+    # The files are mapped into memory, so they can be saved even after their folder is gone.
     files: dict[str, mmap.mmap]
     threads: int
 
@@ -47,7 +47,7 @@ def load(path: Path, threads: int) -> ExportedModel:
         subwords = Subwords(files[TOKENIZER_FILE][:].decode(), SpecialIds(**export["special_ids"]))
         predictor = Predictor(
             OnnxNetwork(path / GRAPH_FILE, description["labels"], subwords, layout, threads),
-            fixed_demos(description["demonstrations"]["parts"]),
+            fixed_source(description["demonstrations"]["parts"]),
             WordStyle(**description["word_style"]),
         )
         return ExportedModel(predictor, description["settings"], reports, export, files, threads)

@@ -8,7 +8,7 @@ from demoner.tagger.decoding import Array
 from demoner.tagger.export.builder import RUNTIME_DOMAIN, Builder
 from demoner.tagger.export.weights import Linear
 
-# Seven bits: x86 processors without VNNI add pairs of products in 16 bits, which eight overflow.
+# Weights get seven bits, since eight would overflow the 16-bit sums of x86 processors without VNNI.
 _LARGEST_WEIGHT = 63
 _SMALLEST_RANGE = np.float32(1e-12)
 

@@ -18,7 +18,7 @@ _CELLS_AT_ONCE = 256
 
 
 class OnnxNetwork(Emitter):
-    """Each thread runs whole batches, so none waits for another between operators."""
+    """Each thread runs whole batches, which is faster than sharing each operator among threads."""
 
     def __init__(
         self, graph: Path, labels: Sequence[str], subwords: Subwords, layout: Layout, threads: int

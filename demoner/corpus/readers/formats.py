@@ -1,0 +1,44 @@
+"""The table of file formats. `--format`, its help and the manual all read it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from demoner.corpus.readers import brat, columns, csv_files, json_files
+from demoner.corpus.readers.context import Reading
+from demoner.corpus.readers.encoding import split_lines
+from demoner.corpus.readers.offsets import marked_sentence
+from demoner.corpus.sentence import Sentence
+
+
+@dataclass(frozen=True)
+class Format:
+    """`recognises` gets the start of a file's text, and `read` all of it.
+
+    Where a format `streams`, text to tag is read in blocks of lines as it arrives. One with no
+    `read` is not text, and is recognised by its path or its first bytes.
+    """
+
+    recognises: Callable[[str, Reading], object] = lambda text, reading: False
+    read: Callable[[str, Reading], Iterable[Sentence]] | None = None
+    streams: bool = False
+
+
+def _read_lines(text: str, reading: Reading) -> Iterator[Sentence]:
+    lines = split_lines(text)
+    for number, line in enumerate(lines if lines[-1] else lines[:-1], reading.first_line):
+        place = f"line {number}"
+        yield reading.attempt(place, marked_sentence, line, [], place, reading)
+
+
+# The first that recognises a file reads it.
+FORMATS = {
+    "jsonl": Format(json_files.is_json_lines, json_files.read_json, streams=True),
+    "json": Format(json_files.is_json, json_files.read_json),
+    "brat": Format(brat.is_brat, lambda _, reading: [brat.read_brat(Path(reading.name), reading)]),
+    "csv": Format(csv_files.csv_delimiter, csv_files.read_csv),
+    "conll": Format(columns.is_columns, columns.read_columns),
+    "text": Format(lambda text, reading: True, _read_lines, streams=True),
+    "parquet": Format(),
+    "dataset": Format(),
+}

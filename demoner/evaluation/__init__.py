@@ -1,0 +1,1 @@
+"""Scores, the kinds of mistake, and intervals."""

@@ -1,0 +1,1 @@
+"""What every part needs to run: notices, devices, processes, files and the Hub."""

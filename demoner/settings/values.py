@@ -1,0 +1,71 @@
+"""The kinds of value that settings take, and how they are typed as flags."""
+
+import os
+import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+_FILE_NAME = re.compile(r"\S+(?:\.\w{2,8}|/\S+)", re.ASCII)
+
+
+def _pairs(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    pairs = [item.partition("=") for item in value.split(",")]
+    if not all(key.strip() and word.strip() for key, _, word in pairs):
+        raise ValueError("write it as NAME=value,NAME=value")
+    return {key.strip(): word.strip() for key, _, word in pairs}
+
+
+def _names(value: Any) -> Any:
+    if isinstance(value, int):
+        value = str(value)
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+def _path(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _device(value: Any) -> str:
+    name = str(value)  # It may be a torch.device.
+    if not re.fullmatch("auto|cpu|mps|cuda(:[0-9]{1,2})?", name.lower()):
+        raise ValueError("choose from auto, cpu, cuda, cuda:N and mps")
+    return name.lower()
+
+
+Device = Annotated[str, BeforeValidator(_device)]
+Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
+Names = Annotated[list[str | int], BeforeValidator(_names)]
+Location = Annotated[str, BeforeValidator(_path), Field(min_length=1)]
+Whole = Annotated[int, Field(ge=0)]
+Count = Annotated[int, Field(ge=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+Score = Annotated[float, Field(ge=0, le=100)]
+
+
+def setting(default: Any, description: str, **facts: Any) -> Any:
+    """A new setting gives its `neutral` value: the one that works as things did before it existed.
+
+    Stored experiment results that lack the setting count as having had that value.
+    """
+    return Field(default=default, description=description, json_schema_extra=facts)
+
+
+def is_file_list(data: Any) -> bool:
+    """Whether a list names files. Strings may also be raw texts, which look unlike file names."""
+    if not (isinstance(data, list | tuple) and data):
+        return False
+    if not all(isinstance(item, str | os.PathLike) for item in data):
+        return False
+    return all(
+        not isinstance(item, str) or _FILE_NAME.fullmatch(item) or os.path.exists(item)  # noqa: PTH110
+        for item in data
+    )
+
+
+def each_source(data: Any) -> list[Any]:
+    """The files of a list of files. Anything else is one source."""
+    return list(data) if is_file_list(data) else [data]

@@ -1,0 +1,156 @@
+"""What the trainings of one run have in common."""
+
+import copy
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+
+from demoner.corpus.sentence import Sentence
+from demoner.corpus.words import WordStyle
+from demoner.demonstrations.label_words import label_words
+from demoner.demonstrations.templates import template_named
+from demoner.errors import DemonerError
+from demoner.runtime.reporting import notice
+from demoner.runtime.workers import Workers
+from demoner.settings import Settings
+from demoner.tagger.contents import check_contents
+from demoner.tagger.demo_source import DemoSource, Renderer, demo_ids
+from demoner.tagger.encoder import WordEncoder
+from demoner.tagger.location import DESCRIPTION_FILE, read_description
+from demoner.tagger.network import Network
+from demoner.tagger.prediction import Predictor
+from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model
+from demoner.tagger.windows import DemoIds, Layout
+from demoner.training.checkpoints import Checkpoints
+from demoner.training.data import TrainingData
+from demoner.training.examples import BatchAt, Example
+from demoner.training.history import History
+from demoner.training.loop import Trainer
+from demoner.training.outside_bias import favour_outside
+from demoner.training.prototypes import start_from_prototypes
+from demoner.training.schedule import Schedule
+from demoner.training.swapping import MentionSwapper
+from demoner.training.transfer import source_head
+
+# The demonstration of a training sentence, from the step and the sentence's index.
+DemoAt = Callable[[int, int], DemoIds]
+
+
+def vocabulary_for(settings: Settings) -> Vocabulary:
+    name = settings.source or settings.encoder
+    if Path(name, DESCRIPTION_FILE).is_file():
+        if "export" in (description := read_description(Path(name))):
+            raise DemonerError(
+                f"{name} is an exported model, which can tag but not be trained; "
+                "give the folder that it was exported from"
+            )
+        check_contents(Path(name), description)
+    return Vocabulary(
+        name,
+        one_way=settings.attention == "one-way",
+        word_ends=settings.word_state == "ends",
+        recase=settings.recase,
+    )
+
+
+def renderer_for(
+    settings: Settings, labels: Sequence[str], vocabulary: Vocabulary, layout: Layout
+) -> Renderer:
+    template, words = template_named(settings.template), label_words(labels, settings)
+    whole_labels = settings.label_tokens == "vocabulary"
+    return Renderer(template, words, whole_labels, vocabulary.subwords, layout)
+
+
+class TrainingContext:
+    def __init__(
+        self, settings: Settings, data: TrainingData, workers: Workers, checkpoints: Checkpoints
+    ) -> None:
+        self.settings, self.data = settings, data
+        self.workers, self.checkpoints = workers, checkpoints
+        self.history = History()
+        if settings.source and "encoder" in settings.model_fields_set:
+            notice(f"the encoder comes from {settings.source}, so {settings.encoder} is not used")
+        self.vocabulary = vocabulary_for(settings)
+        self._source_head = None
+        if settings.source and settings.transfer == "full":
+            self._source_head = source_head(settings.source, data.labels)
+        encoder = fit_encoder(self._load_model(), self.vocabulary)
+        self._unused, self._layout = [encoder], encoder.layout
+        self.render = renderer_for(settings, data.labels, self.vocabulary, encoder.layout)
+        self.word_style = WordStyle.learn(data.train)
+
+    @property
+    def watches_dev(self) -> bool:
+        return self.settings.keeps_best or self.history.is_logged
+
+    def aside(self, *, alone: bool = False) -> "TrainingContext":
+        """For trainings whose model is not kept, so that they stay out of the history.
+
+        With `alone` they run on this process only, even inside a distributed launch.
+        """
+        context = copy.copy(self)
+        context.history, context.workers = (
+            History(),
+            self.workers.alone() if alone else self.workers,
+        )
+        return context
+
+    def trainer(
+        self, sentences: Sequence[Sentence], demos: Sequence[DemoIds], stage: str
+    ) -> Trainer:
+        """A fresh network, ready for its first step or resumed from the stage's checkpoint."""
+        settings, subwords = self.settings, self.vocabulary.subwords
+        if self._unused:
+            encoder = self._unused.pop()
+        else:
+            encoder = WordEncoder(self._load_model(), self._layout, subwords.special)
+        torch.manual_seed(settings.seed)
+        network = Network(encoder, subwords, self.data.labels)
+        network.crf.restart(normal=settings.crf_start == "normal")
+        network.to(self.workers.device)
+        if settings.head_start == "prototypes":
+            start_from_prototypes(network, sentences, demos)
+        if self._source_head:
+            self._source_head.copy_into(network)
+        if settings.constrain_crf:
+            network.crf.constrain()
+        schedule = Schedule.of(len(sentences), settings)
+        return Trainer(self, network, schedule, stage)
+
+    def batches(self, sentences: Sequence[Sentence], demo_at: DemoAt) -> BatchAt:
+        schedule = Schedule.of(len(sentences), self.settings)
+        swap = MentionSwapper(sentences, self.settings.swap_mentions)
+        return lambda step, generator: [
+            Example(swap(sentences[index], generator), demo_at(step, index))
+            for index in schedule.batch(step)
+        ]
+
+    def fit(
+        self, sentences: Sequence[Sentence], dev: Sequence[Sentence], source: DemoSource, stage: str
+    ) -> Predictor:
+        ids = demo_ids(source, sentences, self.vocabulary.subwords)
+        return self.finish(self.trainer(sentences, ids, stage), sentences, ids, dev, source)
+
+    def finish(
+        self,
+        trainer: Trainer,
+        sentences: Sequence[Sentence],
+        ids: Sequence[DemoIds],
+        dev: Sequence[Sentence],
+        source: DemoSource,
+    ) -> Predictor:
+        """Train to the end of the schedule. `ids` is what `source` gives each training sentence."""
+        predictor = Predictor(trainer.network, source, self.word_style)
+        is_watched = dev and self.watches_dev
+        dev_f1 = (lambda: predictor.score(dev, self.workers)["f1"]) if is_watched else None
+        trainer.run(self.batches(sentences, lambda _, index: ids[index]), dev_f1=dev_f1)
+        favour_outside(trainer.network, sentences, ids, self.settings.outside_bias)
+        return predictor
+
+    def _load_model(self) -> torch.nn.Module:
+        torch.manual_seed(self.settings.seed)  # Any missing weights are drawn at random.
+        settings = self.settings
+        # A pretrained encoder's top layers are fitted to filling masks, but a source's to tagging.
+        drop_layers = 0.0 if settings.source else settings.drop_layers
+        return load_model(settings.source or settings.encoder, settings.dropout, drop_layers)
