@@ -23,7 +23,14 @@ def records_of(grid: Grid, folder: str) -> tuple[list[Record], list[str]]:
     found, changed = [], {}
     for cell in grid.cells:
         current = [item for item in stored if cell.deciding.items() <= item["settings"].items()]
-        for record in (current or [item for item in stored if item["chosen"] == cell.chosen])[-1:]:
+        # These were asked for in the same words, whatever the defaults then were.
+        alike = [
+            item
+            for item in stored
+            if item["chosen"].items() <= cell.stored.items()
+            and cell.chosen.items() <= item["settings"].items()
+        ]
+        for record in (current or alike)[-1:]:
             found.append(record)
             then = record["settings"]
             changed |= {key: then[key] for key, now in cell.deciding.items() if then[key] != now}

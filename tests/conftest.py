@@ -56,7 +56,12 @@ def model(tmp_path_factory):
     """The folder of a tiny tagger that has learned the example corpus."""
     output = tmp_path_factory.mktemp("trained") / "model"
     demoner.train(
-        encoder=TINY, learning_rate=1e-3, head_learning_rate=1e-2, output=output, threads=1
+        strategy="popular",
+        encoder=TINY,
+        learning_rate=1e-3,
+        head_learning_rate=1e-2,
+        output=output,
+        threads=1,
     )
     return output
 

@@ -4,3 +4,4 @@ corpus: [conll, {name: ontonotes_conll, paper_filter: true}, bc5cdr]
 size: 25
 sample: [42, 1337, 2021]
 test_limit: 1000
+strategy: popular

@@ -13,7 +13,7 @@ from demoner.settings import ReadSettings, RunSettings, resolve, validate
 from demoner.tagger.demo_source import FixedSource
 from demoner.tagger.loading import load, packed, unpacked
 from demoner.tagger.model import LoadedModel
-from demoner.training.data import load_data
+from demoner.training.data import load_data, settled
 
 
 class Tagger:
@@ -39,10 +39,12 @@ class Tagger:
         strategy: Callable[..., Any] | None = None,
         template: Callable[..., Any] | None = None,
         device: Any = "auto",
+        terms: Any = None,
     ) -> "Tagger":
         """Load a model folder. Pass your own strategy or template again if it asks for one."""
         running = validate(RunSettings, {"device": device or "auto"})
         model = load(Path(path), running, strategy, template)
+        model.predictor = model.predictor.with_terms(terms, ReadSettings())
         return cls(model, running.device, strategy=strategy, template=template)
 
     def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -58,17 +60,20 @@ class Tagger:
         return dict(self._model.reports["metrics"])
 
     def predict(
-        self, inputs: Iterable[str | Sequence[str]], *, threshold: float = 0.0
+        self, inputs: Iterable[str | Sequence[str]], *, threshold: float = 0.0, terms: Any = None
     ) -> list[list[Entity]]:
         """The entities of each text or list of words, with a score of at least `threshold`."""
         records = input_records(inputs, threshold)
-        predictions = self._model.predictor.predict(records)
+        predictions = self._model.predictor.with_terms(terms, ReadSettings()).predict(records)
         return ShownEntities([item.above(threshold) for item in predictions], records)
 
-    def evaluate(self, test: Any, *, paper_filter: bool = False, **reading: Any) -> dict[str, Any]:
+    def evaluate(
+        self, test: Any, *, paper_filter: bool = False, terms: Any = None, **reading: Any
+    ) -> dict[str, Any]:
         """Score on labelled data: a path, or records in memory."""
-        records = read_test(test, validate(ReadSettings, reading), self.labels, paper_filter)
-        predictions = self._model.predictor.predict(records)
+        settings = validate(ReadSettings, reading)
+        records = read_test(test, settings, self.labels, paper_filter)
+        predictions = self._model.predictor.with_terms(terms, settings).predict(records)
         return ShownScores(records, [item.entities for item in predictions])
 
 
@@ -79,7 +84,7 @@ def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> T
     """
     from demoner.training.run import run  # Only now, since an export runs without torch.
 
-    resolved = resolve(config, **settings)
+    resolved = settled(resolve(config, **settings))
     output = Path(resolved.output) if resolved.output else None
     model = run(resolved, load_data(resolved), output)
     return Tagger(model, resolved.device, strategy=resolved.strategy, template=resolved.template)

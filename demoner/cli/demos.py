@@ -12,10 +12,19 @@ from demoner.runtime.escaping import printable
 from demoner.runtime.reporting import notice
 from demoner.settings import Settings, resolve
 from demoner.tagger.demo_source import PerInputSource, demo_source_for
-from demoner.training.data import load_data
+from demoner.training.data import load_data, settled
 
 _SETTINGS = (
-    *("train", "demos", "strategy", "template", "recipe", "label_words", "label_style"),
+    *(
+        "train",
+        "demos",
+        "unlabeled",
+        "strategy",
+        "template",
+        "recipe",
+        "label_words",
+        "label_style",
+    ),
     *("label_tokens", "retrieval_model", "encoder", "attention", "seed", "device"),
     *("shots", "proportion", "partitions", "keep_empty_copies"),
 )
@@ -41,7 +50,9 @@ def run(options: argparse.Namespace) -> None:
         subwords = predictor.network.subwords
     else:
         settings = resolve(options.config, **settings_given)
-        data = load_data(settings)
+        if "strategy" not in settings.model_fields_set:  # auto might show nothing at all.
+            settings = settings.model_copy(update={"strategy": "popular"})
+        data = load_data(settings := settled(settings))
 
         from demoner.training.context import renderer_for, vocabulary_for
 
@@ -49,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
             notice("the search chooses during training; these are the mentions that it starts from")
         vocabulary = vocabulary_for(settings)
         render = renderer_for(settings, data.labels, vocabulary, vocabulary.layout)
-        source = demo_source_for(settings, data.demos or data.train, render)
+        source = demo_source_for(settings, data.pool(settings), render)
         subwords, style = vocabulary.subwords, WordStyle.learn(data.train)
     if isinstance(source, PerInputSource) and source.strategy.needs_text and options.text is None:
         raise DemonerError("this strategy chooses by the input; give one with --text")

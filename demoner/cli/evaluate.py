@@ -32,9 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if options.predictions and options.threshold:
-        raise DemonerError("--threshold needs --model; for a file, give it to predict")
-    check_not_an_input(options.html, *each_source(options.test), *each_source(options.predictions))
+    for flag in ("threshold", "terms"):
+        if options.predictions and getattr(options, flag):
+            raise DemonerError(f"--{flag} needs --model; for a file, give it to predict")
+    for files in (options.test, options.predictions, options.terms):
+        check_not_an_input(options.html, *each_source(files))
     labels = read_description(Path(options.model))["labels"] if options.model else []
     records = read_labelled(options.test, flags.reading(options), role="test", known_labels=labels)
     indices = scored_indices(records, "test", options.paper_filter, options.limit)

@@ -162,7 +162,7 @@ def page(text: str) -> Path:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    add_settings(parser, RunSettings.model_fields)
+    add_settings(parser, ["terms", *RunSettings.model_fields])
     for kind in ("strategy", "template"):
         text = f"your own {kind}, if the model was trained with one"
         parser.add_argument(f"--{kind}", metavar="MODULE:FUNCTION", help=text)
@@ -183,6 +183,7 @@ def load_model(options: argparse.Namespace) -> tuple["LoadedModel", "Workers | N
 
     settings = running(options)
     model = load(Path(options.model), settings, options.strategy, options.template)
+    model.predictor = model.predictor.with_terms(getattr(options, "terms", None), reading(options))
     if os.environ.get("WORLD_SIZE", "1") == "1":
         return model, None
 

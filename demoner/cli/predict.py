@@ -17,6 +17,7 @@ from demoner.display.html import entities_html, write_page
 from demoner.errors import DemonerError
 from demoner.runtime.reporting import is_first_process, notice, progress
 from demoner.runtime.storage import check_not_an_input
+from demoner.settings import each_source
 
 _RECORDS_AT_ONCE = 512
 
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    check_not_an_input(options.html, options.file)
+    check_not_an_input(options.html, options.file, *each_source(options.terms))
     source = [options.text] if options.file is None else options.file
     batches = read_inputs(source, flags.reading(options), skip_bad=options.skip_bad)
     first = next(batches, [])  # A bad file is reported before the model loads.

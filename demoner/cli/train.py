@@ -8,9 +8,9 @@ from demoner.display.tables import print_scores, print_trials
 from demoner.runtime.reporting import is_first_process
 from demoner.settings import Settings, resolve
 from demoner.tagger.location import RUNS, check_destination, fresh_destination
-from demoner.training.data import load_data
+from demoner.training.data import load_data, settled
 
-_MAIN = "train dev test unlabeled output overwrite resume folds encoder strategy template device"
+_MAIN = "train dev test unlabeled terms output overwrite folds encoder strategy template device"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def run(options: argparse.Namespace) -> None:
     settings = resolve(options.config, **flags.given(options, Settings.model_fields))
     output = Path(settings.output or fresh_destination())
     check_destination(output, overwrite=settings.overwrite)
-    data = load_data(settings)
+    data = load_data(settings := settled(settings))
 
     from demoner.runtime.workers import Workers
     from demoner.training import run as training

@@ -8,7 +8,6 @@ from typing import Any
 
 from demoner.corpus.documents import as_input, split_documents, training_sentences
 from demoner.corpus.readers import read_inputs
-from demoner.corpus.sampling import fixed_sample
 from demoner.corpus.sentence import Sentence
 from demoner.corpus.words import WordStyle
 from demoner.errors import DemonerError
@@ -16,21 +15,22 @@ from demoner.runtime.reporting import notice, plural
 from demoner.settings import ReadSettings, each_source
 
 _MOST = 20_000
+_MOST_IN_A_POOL = 100_000  # Retrieval gains from more text than self-training reads.
 
 
-def read_unlabeled(data: Any, settings: ReadSettings) -> list[Sentence]:
+def read_unlabeled(data: Any, settings: ReadSettings, *, is_pool: bool = False) -> list[Sentence]:
     """Sentences without their labels. Much text gives a fixed sample, in bounded memory."""
     kept: list[Sentence] = []
-    generator, count = random.Random(0), 0
+    generator, count, most = random.Random(0), 0, _MOST_IN_A_POOL if is_pool else _MOST
     for source in each_source(data):
         for sentence in _sentences(source, settings):
             count += 1
-            if len(kept) < _MOST:
+            if len(kept) < most:
                 kept.append(sentence)
-            elif (place := generator.randrange(count)) < _MOST:
+            elif (place := generator.randrange(count)) < most:
                 kept[place] = sentence
-    if count > _MOST:
-        notice(f"the unlabeled data: using a fixed sample of {_MOST:,} of its {count:,} sentences")
+    if count > most:
+        notice(f"the unlabeled data: using a fixed sample of {most:,} of its {count:,} sentences")
     return kept
 
 
@@ -58,4 +58,4 @@ def new_sentences(
     if labelled:
         sentences = plural(len(labelled), "unlabeled sentence")
         notice(f"leaving out {sentences} that the training, dev or test data holds too")
-    return fixed_sample([item for key, item in found.items() if key not in labelled], _MOST)
+    return [item for key, item in found.items() if key not in labelled]

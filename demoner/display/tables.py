@@ -51,7 +51,11 @@ def print_scores(title: str, scores: Mapping[str, Any]) -> None:
 def print_trials(trials: Sequence[Mapping[str, Any]]) -> None:
     labels = list(trials[0]["mentions"])
     rows = [
-        [*trial["mentions"].values(), percent(trial["f1"]), "chosen" * trial["chosen"]]
+        [
+            *(text or "(none)" for text in trial["mentions"].values()),
+            percent(trial["f1"]),
+            "chosen" * trial["chosen"],
+        ]
         for trial in trials
     ]
     title = f"Search ({plural(trials[0]['sentences'], 'sentence')})"

@@ -37,13 +37,14 @@ class CellData(BaseModel):
     test: Location | None = None
     demos: Location | None = None
     unlabeled: Location | bool = False
+    terms: Location | None = None
     test_limit: Annotated[int, Field(ge=0)] = 0
     paper_filter: bool = False
 
 
 _PLACE = set(CellData.model_fields)
 TAGGER_KEYS = set(Settings.model_fields) - set(_NOT_IN_GRIDS) | _PLACE
-PROMPT_KEYS = set(IclSettings.model_fields) | _PLACE - {"dev", "unlabeled"}
+PROMPT_KEYS = set(IclSettings.model_fields) | _PLACE - {"dev", "unlabeled", "terms"}
 READING_KEYS = tuple(ReadSettings.model_fields)
 
 
@@ -74,6 +75,10 @@ class Cell:
             }
             source = cls.of(inherited | dict(own.pop("source")))
         given = _build(own)
+        if isinstance(given, Settings):
+            known = given.model_copy(update={"demos": place.demos})
+            if picked := strategy_named(given.strategy).pick(known):
+                given = _build(own := own | {"strategy": picked[0]})
         template_named(getattr(given, "template", "context"))
         idle = _idle(given, place)
         settings = _build({key: value for key, value in own.items() if key not in idle})
@@ -135,7 +140,8 @@ class Cell:
         if isinstance(settings, IclSettings):
             prompt_strategy(settings)
         else:
-            elsewhere = {"demos": self.place.demos, "source": settings.source or self.source}
+            elsewhere = self.place.model_dump(include={"demos", "unlabeled"})
+            elsewhere["source"] = settings.source or self.source
             check_combination(settings.model_copy(update=elsewhere))
 
 

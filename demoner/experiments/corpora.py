@@ -63,10 +63,15 @@ class Corpora:
         if cell.source:
             trained_on = self.summary(cell.source, scored=False)
             summary["source"] = {"hash": digest([without_neutral(cell.source.stored), trained_on])}
+        if terms := self.terms(cell):
+            summary["terms"] = {"hash": hashlib.sha256(terms.read_bytes()).hexdigest()}
         for key in ("encoder", "source", "retrieval_model"):
             if (name := getattr(cell.settings, key, None)) and Path(name).is_dir():
                 summary[key] = {"hash": self._once(["model", name], _weights_digest, Path(name))}
         return summary
+
+    def terms(self, cell: Cell) -> Path | None:
+        return self._need(cell, "terms", cell.place.terms) if cell.place.terms else None
 
     def _once(self, key: Any, compute: Callable[..., Any], *arguments: Any) -> Any:
         if (name := repr(key)) not in self._known:
@@ -149,10 +154,12 @@ class Corpora:
         place = cell.place
         given = place.unlabeled if isinstance(place.unlabeled, str) else place.train
         path = self._need(cell, "unlabeled", given, "train_all", "train", "dev")
-        reading = _reading(cell)
-        return self._once(
-            [path, reading, "unlabeled"], lambda: Part.of(read_unlabeled(path, reading), path.name)
-        )
+        reading, is_pool = _reading(cell), cell.strategy.draws_on_raw_text
+
+        def read() -> Part:
+            return Part.of(read_unlabeled(path, reading, is_pool=is_pool), path.name)
+
+        return self._once([path, reading, "unlabeled", is_pool], read)
 
 
 def without_impossible(grid: Grid, corpora: Corpora) -> Grid:

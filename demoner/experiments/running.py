@@ -63,7 +63,8 @@ class Experiment:
             return None
         notice(f"training the source model: {source.describe()}")
         try:
-            train_source(source.settings, self.corpora.parts(source, scored=False), output)
+            settings = source.settings.model_copy(update={"terms": self.corpora.terms(source)})
+            train_source(settings, self.corpora.parts(source, scored=False), output)
         except Exception as error:
             return f"its source model failed: {_cause(error)}"
         return None
@@ -94,6 +95,7 @@ class Experiment:
             if error := self._source_errors[source := self._source_of(cell)]:
                 raise DemonerError(error)
             settings = settings.model_copy(update={"source": source})
+        settings = settings.model_copy(update={"terms": self.corpora.terms(cell)})
         keep_in = self.results.model_folder(cell) if self.keep_models else None
         return measure_tagger(settings, parts, keep_in)
 

@@ -3,6 +3,8 @@
 from typing import Any
 
 _PAPER: dict[str, Any] = {
+    "strategy": "popular",
+    "try_nothing": False,
     "label_style": "data",
     "attention": "full",
     "demo_refresh": 0,

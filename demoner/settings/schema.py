@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from demoner.settings import values
 from demoner.settings.values import Count, Location, Names, Pairs, Rate, Score, Share, setting
 
-DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled")
+DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled", "terms")
 
 
 class SettingGroup(BaseModel):
@@ -23,7 +23,8 @@ class DataSettings(SettingGroup):
     dev: Any = setting(None, "data to choose demonstrations or the best epoch on")
     test: Any = setting(None, "data to score the finished tagger on")
     unlabeled: Any = setting(None, "raw text to learn from too, by self-training")
-    rounds: Count = setting(4, "with unlabeled, the rounds, each on up to 1,200 sentences")
+    terms: Any = setting(None, "known names, each with its type", neutral=None)
+    rounds: values.Whole = setting(4, "rounds of self-training, each on up to 1,200 sentences")
     output: Location | None = setting(None, "the model folder (default: a new one under runs/)")
     overwrite: bool = setting(False, "replace the model already in the output folder")
     resume: bool = setting(False, "go on from a stopped run's last checkpoint")
@@ -54,7 +55,7 @@ class RunSettings(SettingGroup):
 class DemoSettings(RunSettings, ReadSettings):
     """Choosing demonstrations"""
 
-    strategy: str | Callable[..., Any] = setting("popular", "how demonstrations are chosen")
+    strategy: str | Callable[..., Any] = setting("auto", "how demonstrations are chosen")
     demos: Any = setting(None, "labelled sentences to show, instead of training sentences")
     label_words: Pairs = setting({}, "how demonstrations name the types: PER=person,...")
     label_style: Literal["words", "data"] = setting("words", "how other types are named")
@@ -74,6 +75,7 @@ class AppendingSettings(SettingGroup):
     attention: Literal["one-way", "full"] = setting("one-way", "full lets them see the input too")
     demo_refresh: values.Whole = setting(5, "steps between encodings of a fixed one; 0 trains it")
     search: Literal["fast", "exhaustive"] = setting("fast", "how the search strategy searches")
+    try_nothing: bool = setting(True, "let the search also try showing nothing", neutral=False)
     top_k: Count = setting(3, "mentions of each type that the search considers")
     max_combinations: Count = setting(256, "the most trainings an exhaustive search may run")
 

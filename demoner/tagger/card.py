@@ -40,8 +40,12 @@ def model_card(
     settings: Mapping[str, Any],
     metrics: Mapping[str, Any],
     export_precision: str | None,
+    has_terms: bool,
 ) -> str:
-    if not stored_strategy(settings["strategy"]).stores_sentences:
+    strategy = stored_strategy(settings["strategy"])
+    if strategy.draws_on_raw_text:
+        warning = "**Warning: this folder holds the unlabeled text**, to draw demonstrations from."
+    elif not strategy.stores_sentences:
         warning = f"This folder holds no training sentences. {_WEIGHTS}"
     elif settings["demos"] is not None:
         warning = (
@@ -59,7 +63,7 @@ def model_card(
         if found
     )
     return _CARD.format(
-        warning=warning,
+        warning=warning + " It also holds a list of terms, in plain text." * has_terms,
         labels=", ".join(map(markdown_text, labels)),
         start=markdown_text(settings["source"] or settings["encoder"]),
         scores=scores,

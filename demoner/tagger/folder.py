@@ -20,7 +20,13 @@ from demoner.tagger.contents import check_contents
 from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer
 from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
-from demoner.tagger.model import LoadedModel, fixed_source, read_reports, write_description
+from demoner.tagger.model import (
+    LoadedModel,
+    fixed_source,
+    read_reports,
+    stored_terms,
+    write_description,
+)
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, load_model
@@ -76,7 +82,7 @@ def load(
         settings = description["settings"]
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
-    predictor = Predictor(network, demos, word_style)
+    predictor = Predictor(network, demos, word_style, stored_terms(path, description))
     return TorchModel(predictor, vocabulary.tokenizer, settings, read_reports(path))
 
 
@@ -97,6 +103,7 @@ def _restore(
         )
         for item in stored["pool"]
     ]
+    pool += [Sentence.from_words(words.split()) for words in stored.get("raw", ())]
     words, whole_labels = stored["label_words"], settings["label_tokens"] == "vocabulary"
     render = Renderer(template, words, whole_labels, network.subwords, network.layout)
     choosing = Settings.model_construct(**settings | {"device": str(network.encoder.device)})

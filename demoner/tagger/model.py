@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from demoner.corpus.terms import TermList
 from demoner.demonstrations.record import VocabularyEntry
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.storage import atomic_folder, read_json, write_json
@@ -16,6 +17,7 @@ from demoner.tagger.demo_source import DemoSource, FixedSource
 from demoner.tagger.location import DESCRIPTION_FILE, FORMAT_VERSION, check_destination
 from demoner.tagger.prediction import Predictor
 
+_TERMS_FILE = "terms.json"
 _REPORTS = ("metrics", "search", "folds", "history")
 
 
@@ -71,8 +73,12 @@ def write_description(
     }
     for name, report in model.reports.items():
         write_json(folder / f"{name}.json", report)
+    if terms := model.predictor.terms:
+        write_json(folder / _TERMS_FILE, {"lists": [one.by_type for one in terms]})
     precision = export["precision"] if export else None
-    card = model_card(network.labels, model.settings, model.reports["metrics"], precision)
+    card = model_card(
+        network.labels, model.settings, model.reports["metrics"], precision, bool(terms)
+    )
     (folder / "README.md").write_text(card, "utf-8", "backslashreplace")
     write_json(folder / DESCRIPTION_FILE, description | {"files": checksums(folder)})
 
@@ -82,6 +88,11 @@ def read_reports(path: Path) -> dict[str, Any]:
     reports = {name: read_json(file) for name, file in files.items() if file.exists()}
     reports.setdefault("metrics", {"dev": None, "test": None})
     return reports
+
+
+def stored_terms(path: Path, description: dict[str, Any]) -> tuple[TermList, ...]:
+    has_terms = _TERMS_FILE in description.get("files", ())
+    return tuple(map(TermList, read_json(path / _TERMS_FILE)["lists"])) if has_terms else ()
 
 
 def fixed_source(parts: list[list[Any]]) -> FixedSource:
@@ -98,6 +109,12 @@ def _describe(source: DemoSource) -> dict[str, Any]:
             for part in source.parts
         ]
         return {"parts": parts}
+    if source.strategy.draws_on_raw_text:
+        return {
+            "label_words": {},
+            "pool": [],
+            "raw": [" ".join(item.words) for item in source.pool],
+        }
     pool = [
         {"text": item.text, "words": item.offsets, "spans": [asdict(span) for span in item.spans]}
         for item in source.pool

@@ -1,18 +1,22 @@
 """Records to entities: split, tag in bounded batches, and put back together."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from demoner.corpus.documents import InputSentence, input_sentences
 from demoner.corpus.schemes import spans_from_tags
 from demoner.corpus.sentence import Entity, Sentence
+from demoner.corpus.term_files import read_terms
+from demoner.corpus.terms import TermList
 from demoner.corpus.words import WordStyle
 from demoner.evaluation.scores import Scores, score
 from demoner.runtime.reporting import progress
-from demoner.tagger.decoding import decode
+from demoner.settings import ReadSettings
+from demoner.tagger.decoding import BestPath
 from demoner.tagger.demo_source import DemoSource, demo_ids
 from demoner.tagger.emitter import Emitter
+from demoner.tagger.term_evidence import decode_with_terms
 
 if TYPE_CHECKING:
     from demoner.runtime.workers import Workers
@@ -38,6 +42,22 @@ class Predictor(Generic[AnyNetwork]):
     network: AnyNetwork
     demo_source: DemoSource
     word_style: WordStyle
+    terms: tuple[TermList, ...] = ()
+
+    def with_terms(self, data: Any, reading: ReadSettings) -> "Predictor[AnyNetwork]":
+        """The same predictor, with these terms after its own."""
+        return replace(self, terms=self.terms + read_terms(data, self.network.labels, reading))
+
+    def best_paths(
+        self, sentences: Sequence[Sentence], advance: Callable[[int], object]
+    ) -> list[BestPath]:
+        """`advance` hears of the words done."""
+        network = self.network
+        demos = demo_ids(self.demo_source, sentences, network.subwords)
+        emissions = network.emissions(sentences, demos, advance)
+        return decode_with_terms(
+            sentences, emissions, network.transitions(), network.tags, self.terms
+        )
 
     def predict(
         self, records: Sequence[Sentence], workers: "Workers | None" = None, title: str = ""
@@ -46,7 +66,7 @@ class Predictor(Generic[AnyNetwork]):
         if workers is not None:
             return workers.map(lambda share: self.predict(share, None, title), records)
         found = [Prediction() for _ in records]
-        transitions, tags = self.network.transitions(), self.network.tags
+        tags = self.network.tags
         total = sum(len(record.offsets) for record in records)
         with progress(title or None, total, "word") as bar:
 
@@ -54,9 +74,7 @@ class Predictor(Generic[AnyNetwork]):
                 bar.update(min(words, total - bar.n))  # Raw text's total is a guess.
 
             for batch in self._batches(records):
-                sentences = [sentence for _, _, sentence in batch]
-                demos = demo_ids(self.demo_source, sentences, self.network.subwords)
-                paths = decode(self.network.emissions(sentences, demos, advance), transitions)
+                paths = self.best_paths([sentence for _, _, sentence in batch], advance)
                 for (index, shift, sentence), path in zip(batch, paths, strict=True):
                     result = found[index]
                     result.confidence = min(result.confidence, min(path.tag_probabilities()))

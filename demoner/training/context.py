@@ -1,6 +1,7 @@
 """What the trainings of one run have in common."""
 
 import copy
+import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from demoner.runtime.reporting import notice
 from demoner.runtime.workers import Workers
 from demoner.settings import Settings
 from demoner.tagger.contents import check_contents
-from demoner.tagger.demo_source import DemoSource, Renderer, demo_ids
+from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer, demo_ids
 from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
 from demoner.tagger.network import Network
@@ -33,8 +34,10 @@ from demoner.training.schedule import Schedule
 from demoner.training.swapping import MentionSwapper
 from demoner.training.transfer import source_head
 
-# The demonstration of a training sentence, from the step and the sentence's index.
-DemoAt = Callable[[int, int], DemoIds]
+# The demonstration of a training sentence, from the step, its index, and its swapped form.
+DemoAt = Callable[[int, int, Sentence], DemoIds]
+
+_COPIES_WITH_TERMS = 3
 
 
 def vocabulary_for(settings: Settings) -> Vocabulary:
@@ -110,7 +113,11 @@ class TrainingContext:
         network.crf.restart(normal=settings.crf_start == "normal")
         network.to(self.workers.device)
         if settings.head_start == "prototypes":
-            start_from_prototypes(network, sentences, demos)
+            # Copies with terms swapped in add those terms to each type's mean.
+            swap, generator = self.swapper(sentences), random.Random(settings.seed)
+            times = _COPIES_WITH_TERMS if self.data.terms else 0
+            copies = [swap(item, generator) for item in [*sentences] * times]
+            start_from_prototypes(network, [*sentences, *copies], [*demos] * (1 + times))
         if self._source_head:
             self._source_head.copy_into(network)
         if settings.constrain_crf:
@@ -118,13 +125,28 @@ class TrainingContext:
         schedule = Schedule.of(len(sentences), settings)
         return Trainer(self, network, schedule, stage)
 
+    def swapper(self, sentences: Sequence[Sentence]) -> MentionSwapper:
+        return MentionSwapper(
+            sentences, self.settings.swap_mentions, self.data.terms, self.word_style
+        )
+
     def batches(self, sentences: Sequence[Sentence], demo_at: DemoAt) -> BatchAt:
-        schedule = Schedule.of(len(sentences), self.settings)
-        swap = MentionSwapper(sentences, self.settings.swap_mentions)
-        return lambda step, generator: [
-            Example(swap(sentences[index], generator), demo_at(step, index))
-            for index in schedule.batch(step)
-        ]
+        schedule, swap = Schedule.of(len(sentences), self.settings), self.swapper(sentences)
+
+        def batch_at(step: int, generator: random.Random) -> list[Example]:
+            swapped = {index: swap(sentences[index], generator) for index in schedule.batch(step)}
+            return [Example(item, demo_at(step, index, item)) for index, item in swapped.items()]
+
+        return batch_at
+
+    def demo_after_swap(self, source: DemoSource, before: DemoIds, swapped: Sentence) -> DemoIds:
+        """Raw text is retrieved anew, so that it speaks of the names that were swapped in."""
+        if isinstance(source, PerInputSource) and source.strategy.draws_on_raw_text:
+            return demo_ids(source, [swapped], self.vocabulary.subwords)[0]
+        return before
+
+    def predictor(self, network: Network, source: DemoSource) -> Predictor[Network]:
+        return Predictor(network, source, self.word_style, self.data.terms)
 
     def fit(
         self, sentences: Sequence[Sentence], dev: Sequence[Sentence], source: DemoSource, stage: str
@@ -141,10 +163,13 @@ class TrainingContext:
         source: DemoSource,
     ) -> Predictor:
         """Train to the end of the schedule. `ids` is what `source` gives each training sentence."""
-        predictor = Predictor(trainer.network, source, self.word_style)
+        predictor = self.predictor(trainer.network, source)
         is_watched = dev and self.watches_dev
         dev_f1 = (lambda: predictor.score(dev, self.workers)["f1"]) if is_watched else None
-        trainer.run(self.batches(sentences, lambda _, index: ids[index]), dev_f1=dev_f1)
+        batches = self.batches(
+            sentences, lambda _, at, new: self.demo_after_swap(source, ids[at], new)
+        )
+        trainer.run(batches, dev_f1=dev_f1)
         favour_outside(trainer.network, sentences, ids, self.settings.outside_bias)
         return predictor
 

@@ -10,6 +10,8 @@ from typing import Any
 from demoner.corpus.documents import split_documents, training_sentences
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
+from demoner.corpus.term_files import read_terms
+from demoner.corpus.terms import TermList
 from demoner.corpus.unlabeled import new_sentences, read_unlabeled
 from demoner.corpus.words import WordStyle
 from demoner.corpus.writers import as_record, json_line
@@ -33,6 +35,12 @@ class TrainingData:
     demos: list[Sentence]
     unlabeled: list[Sentence]
     labels: list[str]
+    terms: tuple[TermList, ...]
+
+    def pool(self, settings: Settings, train: Sequence[Sentence] = ()) -> Sequence[Sentence]:
+        """What the strategy chooses from. `train` replaces the whole training data."""
+        is_raw = strategy_named(settings.strategy).draws_on_raw_text
+        return self.unlabeled if is_raw else self.demos or train or self.train
 
     def identity(self, settings: Settings) -> dict[str, Any]:
         """The settings and data that decide the weights. A resumed run must have the same."""
@@ -41,6 +49,8 @@ class TrainingData:
         kept = {name: value for name, value in settings.stored().items() if name not in free}
         parts = {"training": self.train, "dev": self.dev, "demonstration": self.demos}
         parts["unlabeled"] = self.unlabeled
+        terms = json_line([one.by_type for one in self.terms])
+        kept["the terms"] = hashlib.sha256(terms.encode()).hexdigest()
         return kept | {f"the {name} data": sentences_digest(part) for name, part in parts.items()}
 
 
@@ -49,19 +59,29 @@ def sentences_digest(sentences: Sequence[Sentence]) -> str:
     return hashlib.sha256(json_line(records).encode()).hexdigest()
 
 
+def settled(settings: Settings) -> Settings:
+    """The settings, with the strategy that `auto` picks in its place."""
+    if not (picked := strategy_named(settings.strategy).pick(settings)):
+        return settings
+    notice(f"strategy {settings.strategy} picked {picked[0]}: {picked[1]}")
+    if settings.is_exhaustive:
+        notice("warning: there is no search without --strategy search")
+    return settings.model_copy(update={"strategy": picked[0]})
+
+
 def check_combination(settings: Settings) -> None:
     strategy = strategy_named(settings.strategy, settings.template)
     template_named(settings.template)
+    if strategy.draws_on_raw_text and not settings.unlabeled:
+        raise DemonerError(f"--strategy {settings.strategy} needs raw text; give --unlabeled FILE")
     if settings.transfer == "full" and settings.source is None:
         raise DemonerError("--transfer full needs --source")
-    if settings.demos is not None and not strategy.shows_anything:
+    if settings.demos is not None and (strategy.draws_on_raw_text or not strategy.shows_anything):
         raise DemonerError(f"--demos has no use with --strategy {settings.strategy}")
 
 
 def load_data(settings: Settings) -> TrainingData:
     check_combination(settings)
-    if settings.is_exhaustive and "strategy" not in settings.model_fields_set:
-        notice("warning: there is no search without --strategy search")
     sources = {role: getattr(settings, role) for role in DATA_SETTINGS}
     reading: ReadSettings = settings
     if settings.train is None:
@@ -91,7 +111,8 @@ def load_data(settings: Settings) -> TrainingData:
 
     dev, test, unlabeled = split_documents(read("dev")), read("test"), []
     if settings.unlabeled is not None:
-        text = read_unlabeled(settings.unlabeled, reading)
+        is_pool = strategy_named(settings.strategy).draws_on_raw_text
+        text = read_unlabeled(settings.unlabeled, reading, is_pool=is_pool)
         unlabeled = new_sentences(text, WordStyle.learn(train), [*train, *dev, *test])
     data = TrainingData(
         train=train,
@@ -100,6 +121,7 @@ def load_data(settings: Settings) -> TrainingData:
         demos=training_sentences(read("demos")),
         unlabeled=unlabeled,
         labels=labels,
+        terms=read_terms(settings.terms, labels, settings),
     )
     _check_demos(data, settings)
     _check_feasible(data, settings)

@@ -56,9 +56,11 @@ def _fit(
     if strategy_named(context.settings.strategy).is_searched:
         predictor, trials = fit_by_search(context, sentences, data.dev, stage)
     else:
-        source = demo_source_for(context.settings, data.demos or sentences, context.render)
+        source = demo_source_for(
+            context.settings, data.pool(context.settings, sentences), context.render
+        )
         predictor, trials = context.fit(sentences, data.dev, source, stage), []
-    if data.unlabeled:
+    if data.unlabeled and context.settings.rounds:
         self_train(context, predictor, sentences, stage)
     return predictor, trials
 

@@ -14,10 +14,11 @@ from demoner.tagger.prediction import Predictor
 from demoner.tagger.windows import DemoIds
 from demoner.training.context import TrainingContext
 
-# For each type, the rank of the mention that is shown.
+# For each type, the rank of the mention that is shown. An empty one shows nothing.
 Combination = tuple[int, ...]
 
 _EXPLORING_SHARE = 0.6
+_STEPS_WITH_NOTHING = 1 / 3
 _HELD_OUT_SHARE = 0.2
 # Dev sentences tagged over all trials: about the cost of one small training.
 _TRIAL_BUDGET = 2_700
@@ -50,7 +51,7 @@ class _Search:
         return max(self.scores, key=self.scores.__getitem__, default=(0,) * len(self.candidates))
 
     def demos(self, combination: Combination) -> FixedSource:
-        pairs = zip(self.candidates, combination, strict=True)
+        pairs = zip(self.candidates, combination, strict=False)
         return FixedSource(self.context.render([options[rank] for options, rank in pairs]))
 
     def trials(self) -> list[Trial]:
@@ -64,20 +65,24 @@ class _Search:
         """Train on random combinations, choose one type at a time, and go on with the winner."""
         context = self.context
 
-        def drawn(step: int, _: int) -> DemoIds:
+        def drawn(step: int, *_: object) -> DemoIds:
             generator = random.Random(f"{context.settings.seed} combination {step}")
+            if context.settings.try_nothing and generator.random() < _STEPS_WITH_NOTHING:
+                return ()
             return self._ids(tuple(generator.randrange(len(item)) for item in self.candidates))[0]
 
         trainer = context.trainer(self.train, self._ids(self.best), self.stage)
         until = int(_EXPLORING_SHARE * trainer.schedule.steps)
         trainer.run(context.batches(self.train, drawn), until=until)
-        count = 1 + sum(len(options) - 1 for options in self.candidates)
+        count = (
+            1 + context.settings.try_nothing + sum(len(options) - 1 for options in self.candidates)
+        )
         dev = fixed_sample(self.dev, max(_FEWEST_TRIAL_SENTENCES, _TRIAL_BUDGET // count))
         self.scored_sentences = len(dev)
         notice(f"trying {plural(count, 'combination')} on {plural(len(dev), 'sentence')}")
 
         def measure(combination: Combination) -> float:
-            predictor = Predictor(trainer.network, self.demos(combination), context.word_style)
+            predictor = context.predictor(trainer.network, self.demos(combination))
             return predictor.score(dev, context.workers)["f1"]
 
         for place, options in enumerate(self.candidates):
@@ -86,6 +91,8 @@ class _Search:
                 combination = (*best[:place], rank, *best[place + 1 :])
                 if combination not in self.scores:
                     self.scores[combination] = self._try(combination, measure, context)
+        if context.settings.try_nothing:
+            self.scores[()] = self._try((), measure, context)
         ids, source = self._ids(self.best), self.demos(self.best)
         return context.finish(trainer, self.train, ids, self.dev, source) if finish else None
 
@@ -99,6 +106,7 @@ class _Search:
             return predictor.score(self.dev)["f1"]
 
         combinations = list(itertools.product(*(range(len(item)) for item in self.candidates)))
+        combinations += [()] * self.context.settings.try_nothing
         scores = self.context.workers.map(
             lambda share: [self._try(item, measure, alone) for item in share], combinations
         )
@@ -116,16 +124,20 @@ class _Search:
             write=context.workers.rank == 0,
         )
         shown = ", ".join(f"{label}={text}" for label, text in self._mentions(combination).items())
-        notice(f"F1 {100 * f1:.2f} with {shown}")
+        notice(f"F1 {100 * f1:.2f} with {shown if combination else 'no demonstration'}")
         return float(f1)
 
     def _stage_of(self, combination: Combination) -> str:
+        if not combination:
+            return f"{self.stage} with no demonstration"
         number = 0
         for options, rank in zip(self.candidates, combination, strict=True):
             number = number * len(options) + rank
         return f"{self.stage} combination {number + 1}"
 
     def _mentions(self, combination: Combination) -> dict[str, str]:
+        if not combination:
+            return {options[0].spans[0].label: "" for options in self.candidates}
         chosen = [options[rank] for options, rank in zip(self.candidates, combination, strict=True)]
         return {demo.spans[0].label: demo.sentence.entity(demo.spans[0]).text for demo in chosen}
 

@@ -11,16 +11,13 @@ import torch
 from demoner.corpus.schemes import spans_from_tags
 from demoner.corpus.sentence import Sentence, Span
 from demoner.runtime.reporting import notice, progress
-from demoner.tagger.decoding import decode
 from demoner.tagger.demo_source import demo_ids
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
-from demoner.tagger.windows import DemoIds
 from demoner.training.context import TrainingContext
 from demoner.training.examples import Example
 from demoner.training.loop import Trainer
 from demoner.training.schedule import Schedule
-from demoner.training.swapping import MentionSwapper
 
 _SENTENCES_A_ROUND = 1_200
 _GUESSED_A_STEP, _LABELLED_A_STEP = 16, 4
@@ -52,14 +49,14 @@ def self_train(
         title = f"{stage} on raw text, round {number + 1} of {settings.rounds}"
         demos = demo_ids(predictor.demo_source, sentences, network.subwords)
         pairs = list(zip(sentences, demos, strict=True))
-        guesses = context.workers.map(lambda share: _guess(network, share), pairs)
+        guesses = context.workers.map(lambda share: _guess(predictor, share), sentences)
         guessed = [
             Example(replace(sentence, spans=tuple(spans)), demo, unsure)
             for (sentence, demo), (spans, _), unsure in zip(
                 pairs, guesses, least_certain(guesses), strict=True
             )
         ]
-        _train_round(context, network, guessed, known, title)
+        _train_round(context, predictor, guessed, known, title)
         latest = _scored(context, predictor, number + 1)
         best = latest if best and latest and latest.f1 > best.f1 else best
         if best and number + 1 - best.round >= settings.patience:
@@ -87,10 +84,9 @@ def _scored(context: TrainingContext, predictor: Predictor[Network], number: int
     return _Round(number, f1, {name: item.to("cpu", copy=True) for name, item in weights})
 
 
-def _guess(network: Network, pairs: Sequence[tuple[Sentence, DemoIds]]) -> list[Guess]:
-    sentences, demos = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+def _guess(predictor: Predictor[Network], sentences: Sequence[Sentence]) -> list[Guess]:
     with progress("labelling raw text", sum(len(s.words) for s in sentences), "word") as bar:
-        paths = decode(network.emissions(sentences, demos, bar.update), network.transitions())
+        network, paths = predictor.network, predictor.best_paths(sentences, bar.update)
     spans = [spans_from_tags(network.tags[tag] for tag in path.tags) for path in paths]
     return list(zip(spans, (path.tag_probabilities() for path in paths), strict=True))
 
@@ -123,14 +119,14 @@ def least_certain(guesses: Sequence[Guess]) -> list[frozenset[int]]:
 
 def _train_round(
     context: TrainingContext,
-    network: Network,
+    predictor: Predictor[Network],
     guessed: list[Example],
     known: list[Example],
     stage: str,
 ) -> None:
     settings, mask = context.settings, context.vocabulary.tokenizer.mask_token_id
     schedule = Schedule(len(guessed), _GUESSED_A_STEP, 1, settings.warmup, 0.0, settings.seed)
-    swap = MentionSwapper([example.sentence for example in known], settings.swap_mentions)
+    network, swap = predictor.network, context.swapper([example.sentence for example in known])
 
     def masked(example: Example, generator: random.Random) -> Example:
         """Hide some words. The tagger could otherwise repeat its own labels and learn nothing."""
@@ -143,7 +139,9 @@ def _train_round(
     def batch_at(step: int, generator: random.Random) -> list[Example]:
         batch = [masked(guessed[index], generator) for index in schedule.batch(step)]
         for example in generator.sample(known, min(len(known), _LABELLED_A_STEP)):
-            batch.append(replace(example, sentence=swap(example.sentence, generator)))
+            swapped = swap(example.sentence, generator)
+            demo = context.demo_after_swap(predictor.demo_source, example.demo, swapped)
+            batch.append(Example(swapped, demo))
         return batch
 
     Trainer(context, network, schedule, stage).run(batch_at)

@@ -1,4 +1,5 @@
 import ast
+import json
 
 import bert_score
 import pytest
@@ -118,3 +119,53 @@ def test_no_code_outside_the_table_compares_a_strategys_name():
             if isinstance(node, ast.Compare) and "strateg" in ast.unparse(node):
                 names = {part.value for part in ast.walk(node) if isinstance(part, ast.Constant)}
                 assert not names & STRATEGIES.keys(), f"{path}, line {node.lineno}"
+
+
+RAW = [sentence(f"the filler number {number} went by .") for number in range(60)]
+RAW += map(
+    sentence, ["Vextra shares fell .", "the mayor of Norvale spoke .", "VEXTRA LEFT NORVALE ."]
+)
+
+
+def test_related_covers_the_rare_words_and_never_shows_the_input():
+    inputs = [sentence("Vextra left Norvale ."), sentence("the filler went by .")]
+    found, nothing = chooser("related", RAW)(inputs)
+    assert {demo.sentence for demo in found} == set(RAW[60:62]) and nothing == ()
+
+
+def test_unrelated_shows_as_many_at_random_and_repeats():
+    inputs = [sentence("Vextra left Norvale ."), sentence("Vextra grew ."), sentence("No .")]
+    drawn, related = chooser("unrelated", RAW)(inputs), chooser("related", RAW)(inputs)
+    assert list(map(len, drawn)) == list(map(len, related)) and drawn != related
+    assert drawn == chooser("unrelated", RAW)(inputs[::-1])[::-1]
+
+
+def test_a_related_model_keeps_its_raw_text_but_no_scored_sentence(cli, write, tmp_path):
+    test = read_labelled(EXAMPLE / "test.conll")[0].text
+    raw = write(f"Vextra shares fell.\nMarie Curie won a prize.\n{test}\n")
+    flags = ["--strategy", "related", "--encoder", TINY, "--epochs", 1, "--rounds", 1]
+    assert cli("train", *flags).refused("needs raw text")
+    assert cli("train", *flags, "--unlabeled", raw, "--output", "model").code == 0
+    raw.unlink()
+    assert cli("demos", "--model", "model", "--text", "Vextra grew").out == "Vextra shares fell .\n"
+    stored = json.loads((tmp_path / "model" / "demoner.json").read_text())["demonstrations"]
+    assert len(stored["raw"]) == 2
+    assert "holds the unlabeled text" in (tmp_path / "model" / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "picked"),
+    [
+        ([], "none"),
+        (["--template", "lexical"], "popular"),
+        (["--demos", EXAMPLE / "dev.conll"], "popular"),
+        (["--recipe", "paper", "--strategy", "auto"], "popular"),
+    ],
+    ids=str,
+)
+def test_auto_says_what_it_picked_and_stores_that(cli, tmp_path, flags, picked):
+    done = cli("train", "--encoder", TINY, "--epochs", 1, "--output", "model", *flags)
+    assert done.err.count(f"strategy auto picked {picked}: ") == 1
+    stored = json.loads((tmp_path / "model" / "demoner.json").read_text())
+    assert stored["settings"]["strategy"] == picked
+    assert bool(stored["demonstrations"]["parts"]) == (picked == "popular")

@@ -98,7 +98,8 @@ def test_flags_win_over_rows_and_rows_over_the_corpus_and_the_rest(grid, write):
         rows: [{epochs: 4, seed: [1, 2]}]
     """
     (cell,) = grid(text, seed=5, corpus="a").cells
-    assert cell.chosen == {"corpus": "a", "warmup": 0.5, "batch_size": 3, "epochs": 4, "seed": 5}
+    expected = {"corpus": "a", "warmup": 0.5, "batch_size": 3, "epochs": 4, "seed": 5}
+    assert cell.chosen == expected | {"strategy": "none"}
 
 
 def test_stating_a_default_makes_no_other_cell(grid):

@@ -21,7 +21,7 @@ def store(tmp_path):
     results.describe("trial", None)
 
     def write(f1, test_hash="a" * 64, lm=None, **settings):
-        cell = Cell.of(settings)
+        cell = Cell.of(({} if "llm" in settings else {"strategy": "popular"}) | settings)
         train = {"hash": str(cell.place.sample), "records": settings.get("size", 9), "origin": "t"}
         data = {"train": train, "test": {"hash": test_hash, "records": 10, "origin": "test.txt"}}
         outcome = {"status": "done", "device": "cuda", "figures": {"lm": lm}}

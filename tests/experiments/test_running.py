@@ -36,7 +36,7 @@ def test_a_cell_scores_as_the_same_training_does(experiment, tmp_path):
     settings = {"learning_rate": 1e-3, "epochs": 3, "seed": 7, "label_map": "PER=P,*=OTHER"}
     done = experiment(**settings)
     (record,) = records(tmp_path)
-    assert done.code == 0 and "time left" in done.err and "popular + context" in done.out
+    assert done.code == 0 and "time left" in done.err and "none" in done.out
     assert record["scores"] == demoner.train(**QUICK | settings).metrics["test"]
     assert record["scores"]["f1"] > 0 and set(record["scores"]["per_type"]) == {"P", "OTHER"}
     assert record["data"]["test"]["records"] == 20 and record["versions"]["torch"]
@@ -119,3 +119,11 @@ def test_two_processes_finish_each_cell_once(write, tmp_path, capfd):
     assert not (
         tmp_path / "out" / "replaced"
     ).exists()  # Where a second result would put the first.
+
+
+def test_a_cell_trains_with_its_terms_and_runs_again_when_they_change(experiment, write, tmp_path):
+    write("the\tORG\n", "terms.tsv")
+    assert experiment(terms=[None, str(tmp_path / "terms.tsv")]).code == 0
+    assert len({record["scores"]["precision"] for record in records(tmp_path)}) == 2
+    write("Ada\tPER\n", "terms.tsv")
+    assert "1 done, 1 to run" in experiment(terms=[None, str(tmp_path / "terms.tsv")]).err

@@ -12,7 +12,7 @@ from demoner.training.self_training import least_certain
 from tests.helpers import EXAMPLE, TINY, same_weights, sentence
 
 TRAIN, DEV, TEST = (EXAMPLE / f"{role}.conll" for role in ("train", "dev", "test"))
-QUICK = {"train": TRAIN, "encoder": TINY, "learning_rate": 1e-3, "epochs": 4, "rounds": 2}
+QUICK = {"train": TRAIN, "encoder": TINY, "learning_rate": 1e-3, "epochs": 10, "rounds": 2}
 QUICK["device"] = "cpu"  # Only there do the same steps give the very same weights.
 
 

@@ -20,7 +20,9 @@ TWO_TYPES = {"label_map": "ORG=O,MISC=O"}
 
 
 def train(**settings):
-    return demoner.train(**{"train": TRAIN, "encoder": TINY, "epochs": 1, **settings})
+    return demoner.train(
+        **{"train": TRAIN, "encoder": TINY, "epochs": 1, "strategy": "popular", **settings}
+    )
 
 
 def report(folder, name):
@@ -92,7 +94,7 @@ def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, ca
     assert "kept epoch 2" in caplog.text
 
 
-@pytest.mark.parametrize(("search", "count"), [("fast", 3), ("exhaustive", 4)])
+@pytest.mark.parametrize(("search", "count"), [("fast", 4), ("exhaustive", 5)])
 def test_the_search_reports_its_trials_and_keeps_the_best(search, count, tmp_path):
     settings = {"top_k": 2, "epochs": 2, "learning_rate": 1e-3, "device": "cpu", **TWO_TYPES}
     tagger = train(dev=DEV, strategy="search", search=search, output=tmp_path / "m", **settings)
@@ -101,7 +103,7 @@ def test_the_search_reports_its_trials_and_keeps_the_best(search, count, tmp_pat
     (chosen,) = [trial for trial in trials if trial["chosen"]]
     assert chosen["f1"] == max(trial["f1"] for trial in trials)
     parts = report(tmp_path / "m", "demoner")["demonstrations"]["parts"]
-    for part, mention in zip(parts, chosen["mentions"].values(), strict=True):
+    for part, mention in zip(parts, filter(None, chosen["mentions"].values()), strict=True):
         assert f". {mention} is" in " ".join(part)
     if search == "exhaustive":
         assert tagger.metrics["dev"]["f1"] == chosen["f1"]
@@ -109,7 +111,7 @@ def test_the_search_reports_its_trials_and_keeps_the_best(search, count, tmp_pat
 
 def test_with_no_dev_data_the_search_holds_out_and_then_trains_on_all(tmp_path, caplog):
     shared = {"train": [sentence("[Ada|PER] left")] * 5, "device": "cpu"}
-    tagger = train(**shared, strategy="search", output=tmp_path / "a")
+    tagger = train(**shared, strategy="search", try_nothing=False, output=tmp_path / "a")
     train(**shared, strategy="popular", output=tmp_path / "b")
     assert "holds out 1 of the 5" in caplog.text
     assert tagger.metrics == {"dev": None, "test": None}
@@ -189,3 +191,13 @@ def test_a_gpu_trains_a_tagger_that_predicts_alike_on_the_cpu(precision, tmp_pat
     on_cpu = Tagger.from_pretrained(tmp_path / "model", device="cpu")
     assert on_gpu > 0.9
     assert on_cpu.evaluate(TRAIN)["f1"] == pytest.approx(on_gpu, abs=0.02)
+
+
+@pytest.mark.parametrize("search", ["fast", "exhaustive"])
+def test_the_search_shows_nothing_where_that_scores_best(search, monkeypatch, tmp_path):
+    def score(self, *_):
+        return {"f1": 0.1 if self.demo_source.parts else 0.9, "sentences": 1}
+
+    monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
+    train(dev=DEV, strategy="search", search=search, top_k=1, output=tmp_path / "model")
+    assert report(tmp_path / "model", "demoner")["demonstrations"]["parts"] == []

@@ -72,7 +72,7 @@ def csv_delimiter(text: str, reading: Reading) -> str | None:
     return None
 
 
-def _rows(text: str, delimiter: str, reading: Reading) -> Iterator[TableRow]:
+def csv_rows(text: str, delimiter: str, reading: Reading) -> Iterator[TableRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     # In a tab file a lone quote is a word, unless the file quotes as spreadsheets do.
     is_bare = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"(?:\t|\r?$)', text)
@@ -164,7 +164,7 @@ def _records(rows: Sequence[TableRow], header: list[str], reading: Reading) -> I
 
 
 def read_csv(text: str, reading: Reading) -> Iterator[Sentence]:
-    rows = list(_rows(text, csv_delimiter(text, reading) or ",", reading))
+    rows = list(csv_rows(text, csv_delimiter(text, reading) or ",", reading))
     filled = [row for row in rows if row.cells]
     first = next((row for row in filled[:_TITLE_ROWS] if _is_header(row.cells, reading)), None)
     if first is None and filled and fields.matching(filled[0].cells, fields.TEXT):

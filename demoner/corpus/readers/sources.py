@@ -51,6 +51,13 @@ def read_path(name: str, reading: Reading) -> Batches:
             yield from _file(iter(lambda: read(size), b""), reading)
 
 
+def whole_text(reading: Reading) -> str:
+    try:
+        return "".join(decode([Path(reading.name).read_bytes()], reading))
+    except OSError as error:
+        raise reading.error("", str(error.strerror).lower()) from None
+
+
 def _is_brat(path: Path, reading: Reading) -> bool:
     has_spans = path.suffix == ".txt" and reading.labelled and path.with_suffix(".ann").is_file()
     return path.suffix == ".ann" or has_spans
@@ -80,11 +87,7 @@ def _folder(path: Path, reading: Reading) -> Batches:
 
 def _text_file(file: Path, folder: Reading) -> Sentence:
     reading = Reading(str(file), folder.settings)
-    try:
-        content = file.read_bytes()
-    except OSError as error:
-        raise reading.error("", str(error.strerror).lower()) from None
-    document = marked_sentence("".join(decode([content], reading)), [], "", reading)
+    document = marked_sentence(whole_text(reading), [], "", reading)
     reading.report()
     return document
 

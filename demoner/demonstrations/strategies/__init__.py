@@ -3,17 +3,28 @@
 from typing import Any
 
 from demoner.demonstrations.own_functions import own_function
-from demoner.demonstrations.strategies import nearest, own, popular, random_mentions, support_sets
+from demoner.demonstrations.strategies import (
+    auto,
+    nearest,
+    own,
+    popular,
+    random_mentions,
+    related,
+    support_sets,
+)
 from demoner.demonstrations.strategies.base import FixedStrategy, PerInputStrategy, Strategy
 from demoner.errors import DemonerError
 
 STRATEGIES: dict[str, FixedStrategy | PerInputStrategy] = {
+    "auto": auto.Auto(),
     "none": popular.Nothing(),
     "popular": popular.Popular(),
     "random": random_mentions.RandomMentions(),
     "search": popular.Search(),
     "sbert": nearest.Sbert(),
     "bertscore": nearest.BertScore(),
+    "related": related.Related(),
+    "unrelated": related.Unrelated(),
     "kshot": support_sets.KShot(),
     "lsp": support_sets.LabelSubsetPartition(),
     "noise": popular.Noise(),

@@ -19,9 +19,14 @@ class Strategy:
     refused_templates: tuple[str, ...] = ()
     shows_anything = True
     stores_sentences = True  # Whether the model folder gets text from the pool.
+    draws_on_raw_text = False  # Whether its pool is the unlabeled text.
     suits_prompts = True
     is_searched = False  # Whether training tries other demonstrations on dev data.
     is_partitioned = False  # Whether a prompt repeats its demonstrations for subsets of the types.
+
+    def pick(self, settings: Any) -> tuple[str, str] | None:
+        """For one that leaves the work to another strategy: which, and why."""
+        return None
 
     def check(self, pool: Pool, settings: DemoSettings) -> None:
         """Refuse a pool that it cannot choose from, before any model is loaded."""

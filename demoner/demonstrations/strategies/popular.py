@@ -18,9 +18,9 @@ class Popular(FixedStrategy):
 
 
 class Search(FixedStrategy):
-    """For each type, the one of its `top_k` most frequent mentions that scores best on dev."""
+    """The best on dev of each type's `top_k` most frequent mentions, or nothing if that is best."""
 
-    own_settings = ("search", "top_k", "max_combinations")
+    own_settings = ("search", "try_nothing", "top_k", "max_combinations")
     suits_prompts, is_searched = False, True
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:

@@ -12,7 +12,13 @@ from demoner.tagger.contents import check_contents
 from demoner.tagger.export.files import DATA_FILE, GRAPH_FILE, TOKENIZER_FILE
 from demoner.tagger.export.runtime import OnnxNetwork
 from demoner.tagger.location import read_description
-from demoner.tagger.model import LoadedModel, fixed_source, read_reports, write_description
+from demoner.tagger.model import (
+    LoadedModel,
+    fixed_source,
+    read_reports,
+    stored_terms,
+    write_description,
+)
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
@@ -49,6 +55,7 @@ def load(path: Path, threads: int) -> ExportedModel:
             OnnxNetwork(path / GRAPH_FILE, description["labels"], subwords, layout, threads),
             fixed_source(description["demonstrations"]["parts"]),
             WordStyle(**description["word_style"]),
+            stored_terms(path, description),
         )
         return ExportedModel(predictor, description["settings"], reports, export, files, threads)
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.

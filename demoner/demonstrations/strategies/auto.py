@@ -1,0 +1,29 @@
+from typing import Any
+
+from demoner.demonstrations.strategies.popular import Nothing
+
+_ONLY_FOR_DEMONSTRATIONS = (
+    "template",
+    "label_words",
+    "label_style",
+    "label_tokens",
+    "demo_refresh",
+)
+
+
+class Auto(Nothing):
+    """What measured best for the data given: `popular` if you set how demonstrations look, or give
+    your own, and otherwise `none`."""
+
+    suits_prompts = False
+
+    def pick(self, settings: Any) -> tuple[str, str]:
+        if settings.demos is not None:
+            return "popular", "it shows all the demonstrations that you gave"
+        if settings.recipe == "paper":
+            return "popular", "demonstrations add much under the paper's recipe"
+        if given := [
+            name for name in _ONLY_FOR_DEMONSTRATIONS if name in settings.model_fields_set
+        ]:
+            return "popular", f"you set {given[0]}, which only demonstrations use"
+        return "none", "under this recipe, demonstrations have not measured better"

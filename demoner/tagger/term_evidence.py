@@ -1,0 +1,69 @@
+"""Term lists as evidence in the CRF's decoding."""
+
+from collections.abc import Sequence
+
+from demoner.corpus.schemes import OUTSIDE, spans_from_tags, tags_from_spans
+from demoner.corpus.sentence import Sentence, Span
+from demoner.corpus.terms import Match, TermList
+from demoner.tagger.decoding import Array, BestPath, Transitions, decode
+
+# Each word of a term gets one bonus for being part of that span, and one for having that type.
+# Together they can overrule a fairly sure O, while a wrong type in the list seldom wins.
+_BONUS = 8.0
+_IN_ANOTHER_CASE, _INSIDE_AN_ENTITY = 0.5, 0.2
+# A short list is the user's own corrections, and so is trusted over the tagger.
+MOST_CORRECTIONS = 100
+_CORRECTION = 50.0
+
+
+def decode_with_terms(
+    sentences: Sequence[Sentence],
+    emissions: Sequence[Array],
+    transitions: Transitions,
+    tags: Sequence[str],
+    terms: Sequence[TermList],
+) -> list[BestPath]:
+    """Each item of `emissions` is a sentence's (words, tags) scores."""
+    paths, changed = decode(emissions, transitions), {}
+    for index, sentence in enumerate(sentences if terms else ()):
+        if matches := _matches(sentence, terms):
+            predicted = spans_from_tags(tags[tag] for tag in paths[index].tags)
+            changed[index] = scores = emissions[index].copy()
+            for match, is_correction in matches:
+                _add_evidence(scores, tags, match, _bonus(match, is_correction, predicted))
+    for index, path in zip(changed, decode(list(changed.values()), transitions), strict=True):
+        paths[index] = path
+    return paths
+
+
+def _matches(sentence: Sentence, terms: Sequence[TermList]) -> list[tuple[Match, bool]]:
+    """From left to right, the longest terms that do not overlap. A later list wins a tie."""
+    found = [
+        (match, len(one) <= MOST_CORRECTIONS)
+        for one in terms[::-1]
+        for match in one.matches(sentence)
+    ]
+    kept: list[tuple[Match, bool]] = []
+    for item in sorted(found, key=lambda item: (item[0].start, -item[0].end, not item[0].is_exact)):
+        if not kept or kept[-1][0].end <= item[0].start:
+            kept.append(item)
+    return kept
+
+
+def _bonus(match: Match, is_correction: bool, predicted: Sequence[Span]) -> float:
+    bonus, size = _BONUS if match.is_exact else _BONUS * _IN_ANOTHER_CASE, match.end - match.start
+    around = [span for span in predicted if span.start <= match.start and match.end <= span.end]
+    if around and around[0].end - around[0].start > size:
+        return bonus * _INSIDE_AN_ENTITY  # "Japan" must not break up "Bank of Japan".
+    is_trusted = is_correction or OUTSIDE in match.labels
+    return _CORRECTION if is_trusted and match.is_exact else bonus
+
+
+def _add_evidence(scores: Array, tags: Sequence[str], match: Match, bonus: float) -> None:
+    size = match.end - match.start
+    for word, pattern in enumerate(tags_from_spans([Span(0, size, "")], size), match.start):
+        if match.labels != (OUTSIDE,):
+            scores[word, [tag[0] == pattern[0] for tag in tags]] += bonus
+        for label in match.labels:
+            tag, times = (OUTSIDE, 2) if label == OUTSIDE else (pattern + label, 1)
+            scores[word, tags.index(tag)] += times * bonus
