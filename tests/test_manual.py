@@ -84,7 +84,7 @@ def test_the_contributing_guides_examples_work_once_they_are_in_their_tables(
         exec(example, made)
     monkeypatch.setitem(STRATEGIES, "shortest", made["Shortest"]())
     monkeypatch.setitem(TEMPLATES, "types", made["types_only"])
-    monkeypatch.setitem(FORMATS, "slashes", Format(made["recognises"], made["read"]))
+    monkeypatch.setitem(FORMATS, "slashes", Format("word/tag", made["recognises"], made["read"]))
     data = write("Ada/B-PER left/O Oslo/B-LOC\nIn/O Rome/B-LOC\n")
     flags = ["--strategy", "shortest", "--template", "types", "--format", "slashes"]
     assert cli("demos", "--train", data, "--encoder", TINY, *flags).out == "location\n"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from demoner.corpus.readers import read_inputs
 from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
 
@@ -12,6 +13,8 @@ def input_records(inputs: Iterable[Any], threshold: float = 0.0) -> list[Sentenc
         raise DemonerError("predict takes a list of texts; for one, use predict([text])")
     if not 0 <= threshold <= 1:
         raise DemonerError(f"threshold must be from 0 to 1, not {threshold}")
+    if hasattr(inputs, "columns") or hasattr(inputs, "column_names"):  # A table of records.
+        return [record for batch in read_inputs(inputs) for record in batch]
     return [_record(item) for item in inputs]
 
 

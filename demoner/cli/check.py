@@ -8,6 +8,7 @@ from demoner.cli import flags
 from demoner.corpus.checks import also_in, labelled_two_ways
 from demoner.corpus.documents import split_documents
 from demoner.corpus.labels import every_label
+from demoner.corpus.reach import learn_style, out_of_reach, warn_of_reach
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.display.tables import print_table
@@ -28,8 +29,14 @@ def run(options: argparse.Namespace) -> None:
     for role in ("train", "dev", "test"):
         if (source := getattr(options, role)) is not None:
             known = labels_of(parts.get("train", []))
-            records = read_labelled(source, flags.reading(options), role=role, known_labels=known)
-            parts[role] = split_documents(records)
+            records = read_labelled(
+                source, flags.reading(options), role=role, known_labels=known, tell=True
+            )
+            if role == "train":
+                style = learn_style(records, flags.reading(options).language)
+                warn_of_reach(records, style)
+                lost = [(entity.text, item.origin) for item, entity in out_of_reach(records, style)]
+            parts[role] = split_documents(records, style)
     _print_counts(parts)
 
     def report(title: str, header: list[str], rows: Sequence[Sequence[object]]) -> None:
@@ -49,6 +56,7 @@ def run(options: argparse.Namespace) -> None:
         copies = [(a.text, a.origin, b.origin) for a, b in also_in(parts[role], parts["train"])]
         title = f"{role.capitalize()} sentences that also occur in training"
         report(title, ["Sentence", f"In {role}", "In training"], copies)
+    report("Training entities that raw text could not give", ["Mention", "Where"], lost)
     conflicts = [
         (
             mention,

@@ -27,4 +27,4 @@ def print_records(records: Sequence[Sentence], options: argparse.Namespace) -> N
 
 
 def run(options: argparse.Namespace) -> None:
-    print_records(read_labelled(options.file, flags.reading(options)), options)
+    print_records(read_labelled(options.file, flags.reading(options), tell=True), options)

@@ -5,7 +5,6 @@ import argparse
 from demoner.cli import flags
 from demoner.corpus.documents import as_input
 from demoner.corpus.sentence import Sentence
-from demoner.corpus.words import WordStyle
 from demoner.demonstrations.strategies import strategy_named
 from demoner.errors import DemonerError
 from demoner.runtime.escaping import printable
@@ -58,10 +57,10 @@ def run(options: argparse.Namespace) -> None:
 
         if strategy_named(settings.strategy).is_searched:
             notice("the search chooses during training; these are the mentions that it starts from")
-        vocabulary = vocabulary_for(settings)
+        vocabulary = vocabulary_for(settings, data.word_style)
         render = renderer_for(settings, data.labels, vocabulary, vocabulary.layout)
         source = demo_source_for(settings, data.pool(settings), render)
-        subwords, style = vocabulary.subwords, WordStyle.learn(data.train)
+        subwords, style = vocabulary.subwords, data.word_style
     if isinstance(source, PerInputSource) and source.strategy.needs_text and options.text is None:
         raise DemonerError("this strategy chooses by the input; give one with --text")
     (parts,) = source([as_input(Sentence(options.text or "", (), raw=True), style)])

@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -184,6 +185,9 @@ def load_model(options: argparse.Namespace) -> tuple["LoadedModel", "Workers | N
     settings = running(options)
     model = load(Path(options.model), settings, options.strategy, options.template)
     model.predictor = model.predictor.with_terms(getattr(options, "terms", None), reading(options))
+    if language := reading(options).language:
+        style = replace(model.predictor.word_style, language=language)
+        model.predictor = replace(model.predictor, word_style=style)
     if os.environ.get("WORLD_SIZE", "1") == "1":
         return model, None
 

@@ -5,7 +5,7 @@ import heapq
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, tee
+from itertools import chain, islice, tee
 
 from demoner.cli import flags
 from demoner.corpus.documents import split_documents
@@ -87,9 +87,13 @@ def _slices(batches: Iterable[list[Sentence]], is_watched: bool) -> Iterator[lis
 
 def _formatted(results: Iterable[Tagged], kind: str) -> Iterator[str]:
     if kind == "csv":
-        yield as_csv([["record", "start", "end", "text", "label", "score"]])
-        for number, (_, entities) in enumerate(results, 1):
-            yield as_csv([number, e.start, e.end, e.text, e.label, e.score] for e in entities)
+        results = iter(results)
+        first = list(islice(results, 1))
+        names = [name for name in ("file", "id") if first and name in first[0][0].extra]
+        yield as_csv([["record", "start", "end", "text", "label", "score", *names]])
+        for number, (record, entities) in enumerate(chain(first, results), 1):
+            own = [record.extra.get(name) for name in names]
+            yield as_csv([number, e.start, e.end, e.text, e.label, e.score, *own] for e in entities)
     elif kind == "jsonl":
         for record, entities in results:
             is_bad = isinstance(record, BadRecord)

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from demoner.errors import DemonerError
@@ -61,12 +63,14 @@ class Sentence:
     def from_words(
         cls, words: Sequence[str], spans: Iterable[Span] = (), **fields: Any
     ) -> "Sentence":
-        """Join the words by a space, or by nothing in Chinese."""
+        """Join the words by a space, or by nothing in Chinese and where they are all characters."""
         unspaced = sum(_UNSPACED.match(word) is not None for word in words)
         is_chinese = unspaced > 0 and (2 * unspaced > len(words) or max(map(len, words)) == 1)
+        is_spelled = not is_chinese and is_spelled_out(words)
         pieces, offsets, end = [], [], 0
         for index, word in enumerate(words):
-            touches = index == 0 or (unspaced > 0 and _touch(words[index - 1], word, is_chinese))
+            touches = index == 0 or is_spelled
+            touches = touches or (unspaced > 0 and _touch(words[index - 1], word, is_chinese))
             pieces.append(word if touches else " " + word)
             end += len(pieces[-1])
             offsets.append((end - len(word), end))
@@ -84,6 +88,17 @@ class Sentence:
     def mention(self, span: Span) -> tuple[str, ...]:
         return self.words[span.start : span.end]
 
+    def with_words(self, words: Iterable[Offsets]) -> "Sentence":
+        """The same text and entities over other words, which are cut at the entities' edges."""
+        entities = [entity for entity in self.entities if entity.text.strip()]
+        edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
+        offsets = cut_words(words, edges)
+        starts, ends = [word[0] for word in offsets], [word[1] for word in offsets]
+        spans = (
+            Span(bisect_left(starts, e.start), bisect_right(ends, e.end), e.label) for e in entities
+        )
+        return replace(self, offsets=offsets, spans=tuple(spans))
+
     def entity(self, span: Span, score: float | None = None, shift: int = 0) -> Entity:
         start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
         return Entity(start + shift, end + shift, self.text[start:end], span.label, score)
@@ -93,10 +108,23 @@ class Sentence:
         return [self.entity(span) for span in self.spans]
 
 
+def is_spelled_out(words: Sequence[str]) -> bool:
+    """Whether each word is one character, with spaces as words too or in a script like Korean."""
+    if any(len(word) != 1 for word in words):
+        return False
+    return " " in words[1:-1] or any(unicodedata.category(word) == "Lo" for word in words)
+
+
 def _touch(before: str, after: str, is_chinese: bool) -> bool:
     if is_chinese:  # Only two whole words in Latin letters still need a space.
         return len(before + after) == 2 or not (before[-1:] + after[:1]).isascii()
     return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(after))
+
+
+def cut_words(words: Iterable[Offsets], edges: Sequence[int]) -> tuple[Offsets, ...]:
+    """The words, each divided at those of the sorted `edges` that lie inside it."""
+    cuts = ((a, *edges[bisect_right(edges, a) : bisect_left(edges, b)], b) for a, b in words)
+    return tuple(piece for own in cuts for piece in pairwise(own))
 
 
 def labels_of(sentences: Iterable[Sentence]) -> list[str]:

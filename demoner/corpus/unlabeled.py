@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from demoner.corpus.documents import as_input, split_documents, training_sentences
+from demoner.corpus.documents import split_documents, training_sentences
 from demoner.corpus.readers import read_inputs
 from demoner.corpus.sentence import Sentence
 from demoner.corpus.words import WordStyle
@@ -40,7 +40,7 @@ def _sentences(source: Any, settings: ReadSettings) -> Iterator[Sentence]:
     columns = None if name.endswith(".txt") else settings.columns
     is_empty = True
     for batch in read_inputs(source, ReadSettings(encoding=settings.encoding, columns=columns)):
-        for sentence in split_documents(batch):
+        for sentence in split_documents(batch, WordStyle(language=settings.language or "en")):
             is_empty = False
             yield replace(sentence, spans=(), extra={})  # Other fields may hold a whole document.
     if is_empty:
@@ -51,8 +51,10 @@ def new_sentences(
     records: Sequence[Sentence], style: WordStyle, known: Sequence[Sentence]
 ) -> list[Sentence]:
     """Each sentence once, but none of `known`: text that is scored is never learned from."""
-    found = {s.key: s for s in training_sentences(as_input(item, style) for item in records)}
-    labelled = found.keys() & {sentence.key for sentence in split_documents(known)}
+    found = {s.key: s for s in training_sentences(records, style)}
+    labelled = found.keys() & {
+        s.key for s in (*split_documents(known), *split_documents(known, style))
+    }
     if len(labelled) == len(found):
         raise DemonerError("every unlabeled sentence is also in the training, dev or test data")
     if labelled:

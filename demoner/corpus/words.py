@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from itertools import pairwise
+from typing import Any, Literal
 
 import regex
 
+from demoner.corpus.inner_cuts import cuts_in
 from demoner.corpus.sentence import UNSPACED, Offsets, Sentence
 
 _JOINERS = "-/&.'_@+:,"
@@ -34,9 +36,23 @@ class WordStyle:
     abbreviations: bool = True  # U.S. and Ltd. keep their last full stop.
     hashtags: bool = False  # #tag and @name are one word.
     by_character: bool = False  # Chinese corpora also split Latin letters and digits.
+    inner_cuts: tuple[str, ...] = ()  # Rules that cut inside words, as in l'|Italie.
+    language: str = "en"  # Whose rules find the ends of sentences.
+    no_stops: tuple[str, ...] = ()  # Words that end no sentence, such as "0." for "1. FC".
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "WordStyle":
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()
+        }
+        return cls(**fields)
 
     def split(self, text: str) -> list[Offsets]:
-        return [match.span() for match in _pattern(self).finditer(text)]
+        words = [match.span() for match in _pattern(self).finditer(text)]
+        if not (rules := frozenset(self.inner_cuts)):
+            return words
+        cuts = ([a + at for at in cuts_in(text[a:b], rules)] for a, b in words)
+        return [p for (a, b), own in zip(words, cuts, strict=True) for p in pairwise([a, *own, b])]
 
     @classmethod
     def learn(cls, sentences: Iterable[Sentence]) -> "WordStyle":

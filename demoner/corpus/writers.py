@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -37,7 +38,9 @@ def as_record(sentence: Sentence, entities: Sequence[Entity] | None = None) -> d
 
 
 def as_doccano(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
-    label = [[entity.start, entity.end, entity.label] for entity in entities]
+    """doccano's page counts UTF-16 units, of which an emoji takes two."""
+    wide = [index for index, character in enumerate(sentence.text) if ord(character) > 0xFFFF]
+    label = [[*(at + bisect_left(wide, at) for at in (e.start, e.end)), e.label] for e in entities]
     others = {key: value for key, value in sentence.extra.items() if key != "entities"}
     return {**others, "text": sentence.text, "label": label}
 

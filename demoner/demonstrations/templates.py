@@ -1,14 +1,9 @@
-"""The ways to render a demonstration as words: seven for an encoder, and one for a prompt."""
+"""The ways to render a demonstration as words."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 
-from demoner.corpus.sentence import Sentence
-from demoner.demonstrations.ablations import masked_text
 from demoner.demonstrations.own_functions import own_function
 from demoner.demonstrations.record import Demonstration, Template
-
-QUESTION, ANSWER = "Sentence:", "Entities:"
 
 
 def _no_context(demo: Demonstration, names: Mapping[str, str]) -> list[str]:
@@ -36,18 +31,6 @@ def _in_place(rewrite: Callable[[Sequence[str], str], Sequence[str]]) -> Templat
 def _showing_all(template: Template) -> Template:
     return lambda demo, names: template(Demonstration(demo.sentence), names)
 
-
-def _with_answer(text_of: Callable[[Sentence], str]) -> Template:
-    def render(demo: Demonstration, names: Mapping[str, str]) -> list[str]:
-        pairs = [[demo.sentence.entity(span).text, names[span.label]] for span in demo.spans]
-        text = " ".join(text_of(demo.sentence).split())
-        return [QUESTION, f"{text}\n{ANSWER}", json.dumps(pairs, ensure_ascii=False)]
-
-    return render
-
-
-exchange = _with_answer(lambda sentence: sentence.text)
-masked_exchange = _with_answer(masked_text)
 
 _lexical = _in_place(lambda mention, name: [name])
 _structure = _in_place(lambda mention, name: ["[", *mention, "|", name, "]"])

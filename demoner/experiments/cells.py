@@ -76,6 +76,7 @@ class Cell:
             source = cls.of(inherited | dict(own.pop("source")))
         given = _build(own)
         if isinstance(given, Settings):
+            own = strategy_named(given.strategy).own_defaults | own
             known = given.model_copy(update={"demos": place.demos})
             if picked := strategy_named(given.strategy).pick(known):
                 given = _build(own := own | {"strategy": picked[0]})

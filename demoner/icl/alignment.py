@@ -1,10 +1,15 @@
 """Placing an answer's mentions in the sentence."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from demoner.corpus.sentence import Sentence, Span
+import regex
 
+from demoner.corpus.sentence import Sentence, Span, cut_words
+
+_WITHIN_A_WORD = regex.compile(r"[\p{LC}\p{N}\p{M}][\p{LC}\p{N}]|.\p{M}")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -18,7 +23,7 @@ class Alignment:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split()).translate(_PLAIN_QUOTES)
+    return "".join(unicodedata.normalize("NFC", text).split()).translate(_PLAIN_QUOTES)
 
 
 def _places(words: Sequence[str], mention: str) -> list[tuple[int, int]]:
@@ -34,6 +39,17 @@ def _places(words: Sequence[str], mention: str) -> list[tuple[int, int]]:
     return places
 
 
+def cut_at_mentions(sentence: Sentence, mentions: Iterable[str]) -> Sentence:
+    """Cut raw text's words where a mention follows "l'", or meets a particle as in Korean."""
+    text, edges = sentence.text, set[int]()
+    forms = {unicodedata.normalize(form, m.strip()) for m in mentions for form in ("NFC", "NFD")}
+    for mention in forms - {""} if sentence.raw else ():
+        for match in re.finditer(re.escape(mention), text):
+            if not any(at and _WITHIN_A_WORD.match(text, at - 1) for at in match.span()):
+                edges.update(match.span())
+    return Sentence(text, cut_words(sentence.offsets, sorted(edges)), raw=sentence.raw)
+
+
 def align(sentence: Sentence, pairs: Sequence[tuple[str, str]]) -> Alignment:
     """Every occurrence is tagged, the longest mentions first.
 
@@ -43,7 +59,12 @@ def align(sentence: Sentence, pairs: Sequence[tuple[str, str]]) -> Alignment:
     folded = [word.casefold() for word in words]
     by_mention: dict[str, list[tuple[str, str]]] = {}
     for mention, label in pairs:
-        by_mention.setdefault(_squeezed(mention), []).append((mention, label))
+        # "Ada, Bo" may be one name or a list of two, and only the sentence can tell.
+        parts = [part for part in re.split("[,;，、]", mention) if _squeezed(part)]
+        is_list = not _places(folded, _squeezed(mention).casefold()) and len(parts) > 1
+        is_list = is_list and all(_places(words, _squeezed(part)) for part in parts)
+        for part in parts if is_list else [mention]:
+            by_mention.setdefault(_squeezed(part), []).append((part, label))
     result, taken = Alignment(), [False] * len(words)
     for key in sorted(by_mention, key=len, reverse=True):
         given, placed = by_mention[key], 0

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from demoner.corpus.labels import label_key
-from demoner.demonstrations.templates import QUESTION
+from pydantic_core import from_json
 
-Pair = tuple[str, str]
+from demoner.corpus.labels import label_key
+from demoner.corpus.schemes import OUTSIDE, has_prefix, spans_from_tags, split_tag
+from demoner.icl.answer_lines import Pair, pairs_in_lines
+from demoner.icl.prompts import QUESTION
 
 _LONGEST = 20_000
 _QUOTE = "[\"'`‘’“”「」]"
@@ -18,9 +20,6 @@ _QUOTED_PAIR = re.compile(rf"[\[(（]\s*{_ITEM}\s*[,，]\s*{_ITEM}\s*,?\s*[\])�
 _BARE_PAIR = re.compile(r"[\[(（]([^\[\]()（）\n]{1,300})[\])）]")
 _OPENER = re.compile(r"[\[({（]")
 _PYTHON_STRING = re.compile(r"""("(?:[^"\\\n]|\\.)*")|'((?:[^'\\\n]|\\.|'(?=\w))*)'""")
-_LINE = re.compile(
-    r"(?m)^[\s*•-]*(?:\d+[.)]\s+)?(.{1,300}?)\s*(?:[:：(]|\s[-–—]\s|->)\s*(.{1,300}?)[).\s]*$"
-)
 _SAYS_NONE = re.compile(
     r"(?i)\W*(?:entities:\W*)?(?:none|(?:there (?:are|is) )?no (?:named )?entit(?:y|ies)"
     r"(?: (?:were |was )?found)?(?: in (?:the|this) sentence)?)\W*"
@@ -51,17 +50,17 @@ class AnswerReader:
 
     def _pairs_in(self, answer: str) -> list[Pair] | None:
         lists = list(self._structures(answer))
-        if lists:
-            return [pair for pairs in lists for pair in pairs]
-        lines = [self._ordered(a.strip("*"), b.strip("*")) for a, b in _LINE.findall(answer)]
-        if known := [(_unquoted(mention), name) for mention, name in lines if self.label(name)]:
-            return known
-        return [] if _SAYS_NONE.fullmatch(answer) else None
+        pairs = [pair for found in lists for pair in found]
+        if any(self.label(split_tag(name)[1]) for _, name in pairs):
+            return _joined(pairs)
+        if (lines := pairs_in_lines(answer, self.label)) is not None:
+            return [(_unquoted(mention), name) for mention, name in lines]
+        return _joined(pairs) if lists or _SAYS_NONE.fullmatch(answer) else None
 
     def _structures(self, answer: str) -> Iterator[list[Pair]]:
         """Where a list as a whole is broken or cut off, its whole items are still found."""
         readers: list[Callable[[str, int], tuple[list[Pair] | None, int]]]
-        readers = [self._json, self._quoted, self._python_object, self._bare]
+        readers = [self._json, self._quoted, self._python_object, self._cut_off, self._bare]
         at = 0
         while opener := _OPENER.search(answer, at):
             at = opener.end()
@@ -87,6 +86,17 @@ class AnswerReader:
             lambda match: match[1] or json.dumps(match[2].replace("\\'", "'")), answer[start:end]
         )
         return self._json(as_json, 0)[0], end
+
+    def _cut_off(self, answer: str, start: int) -> tuple[list[Pair] | None, int]:
+        """An object that is never closed, without the string that was cut short."""
+        if answer[start] != "{" or answer.count("{", start) <= answer.count("}", start):
+            return None, start
+        try:
+            return self._interpreted(from_json(answer[start:], allow_partial=True)) or None, len(
+                answer
+            )
+        except (ValueError, TypeError):
+            return None, start
 
     def _quoted(self, answer: str, start: int) -> tuple[list[Pair] | None, int]:
         if not (match := _QUOTED_PAIR.match(answer, start)):
@@ -132,6 +142,16 @@ class AnswerReader:
                     return None
                 pairs.append(self._ordered(str(item), key))
         return pairs if not pairs or any(self.label(name) for _, name in pairs) else None
+
+
+def _joined(pairs: list[Pair]) -> list[Pair]:
+    """An answer with tags like O or B-PER has a pair for each word, so its words are joined."""
+    words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
+    if not any(tag == OUTSIDE or tag.startswith(("B-", "I-")) for tag in tags):
+        return pairs
+    if any(" " in word for word, tag in pairs if not has_prefix(tag)):
+        return [pair for pair in pairs if pair[1] != OUTSIDE]  # These are whole mentions already.
+    return [(" ".join(words[span.start : span.end]), span.label) for span in spans_from_tags(tags)]
 
 
 def _unquoted(text: str) -> str:

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from demoner.corpus.documents import split_documents
+from demoner.corpus.reach import learn_style
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
-from demoner.corpus.words import WordStyle
 from demoner.demonstrations.ablations import with_label_noise
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.partition import label_partitions, partitioned, restricted
 from demoner.demonstrations.record import Demonstration, Demonstrations
 from demoner.demonstrations.strategies.base import FixedStrategy
-from demoner.demonstrations.templates import exchange, masked_exchange
 from demoner.errors import DemonerError, unknown_name
 from demoner.icl.prompts import prompt
 from demoner.icl.settings import IclSettings, prompt_strategy
@@ -23,7 +22,7 @@ class Prompter:
         if settings.train is None:
             raise DemonerError("give labelled data to draw the demonstrations from, with --train")
         train = pool = split_documents(read_labelled(settings.train, settings, role="train"))
-        self.labels, self.word_style = labels_of(train), WordStyle.learn(train)
+        self.labels, self.word_style = labels_of(train), learn_style(train, settings.language)
         if not self.labels:
             raise DemonerError("the training data has no entities, and so no types to ask for")
         if settings.demos is not None:
@@ -55,14 +54,17 @@ class Prompter:
     def prompts(self, sentence: Sentence, demos: Demonstrations) -> list[str]:
         """One prompt or, for the single-type method, one for each type."""
         settings = self._settings
-        template = masked_exchange if settings.mask_sentences else exchange
         if not settings.asking.splits_types:
-            return [prompt(sentence, demos, template, self.names, settings.descriptions)]
-        found = []
-        for label, name in self.names.items():
-            own = [restricted(demo, frozenset([label])) for demo in demos]
-            found.append(prompt(sentence, own, template, {label: name}, settings.descriptions))
-        return found
+            return [prompt(sentence, demos, self.names, settings)]
+        return [
+            prompt(
+                sentence,
+                [restricted(d, frozenset([label])) for d in demos],
+                {label: name},
+                settings,
+            )
+            for label, name in self.names.items()
+        ]
 
     def _reworked(self, chosen: Demonstrations) -> Demonstrations:
         settings = self._settings

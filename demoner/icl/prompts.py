@@ -1,16 +1,41 @@
 """The prompt's four zones: instruction, types, demonstrations and query."""
 
+import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from demoner.corpus.sentence import Sentence
-from demoner.demonstrations.record import Demonstration, Template
-from demoner.demonstrations.templates import ANSWER, QUESTION
+from demoner.demonstrations.ablations import masked_text
+from demoner.demonstrations.record import Demonstration
+from demoner.icl.settings import IclSettings
+
+QUESTION, ANSWER = "Sentence:", "Entities:"
 
 _INSTRUCTION = (
-    "Find the entities in the last sentence. Reply with nothing but a JSON list of "
-    '["mention", "type"] pairs. Copy each mention exactly as the sentence has it, and use only '
-    "the types below. If the sentence has no entity, reply with []."
+    "Find the entities in the last sentence. Reply with nothing but {form}. "
+    "Copy each mention exactly as the sentence has it, and use only "
+    "the types below. If the sentence has no entity, reply with {nothing}."
 )
+_FORMS = {
+    "paper": {"form": 'a JSON list of ["mention", "type"] pairs', "nothing": "[]"},
+    "json": {
+        "form": 'a JSON object {"entities": [{"mention": ..., "type": ...}]}',
+        "nothing": '{"entities": []}',
+    },
+}
+
+
+def answer_schema(types: Sequence[str]) -> dict[str, Any]:
+    """OpenAI's `response_format`, which needs an object at the top and every field required."""
+
+    def having(**fields: Any) -> dict[str, Any]:
+        closed = {"required": list(fields), "additionalProperties": False}
+        return {"type": "object", "properties": fields, **closed}
+
+    entity = having(mention={"type": "string"}, type={"type": "string", "enum": list(types)})
+    schema = having(entities={"type": "array", "items": entity})
+    named = {"name": "entities", "strict": True, "schema": schema}
+    return {"type": "json_schema", "json_schema": named}
 
 
 def query(sentence: Sentence) -> str:
@@ -20,17 +45,27 @@ def query(sentence: Sentence) -> str:
 def prompt(
     sentence: Sentence,
     demos: Sequence[Demonstration],
-    template: Template,
     names: Mapping[str, str],
-    descriptions: Mapping[str, str],
+    settings: IclSettings,
 ) -> str:
     """`names` maps each type that is asked for to its word. The query comes last, so that all
     before it is a prefix that requests share."""
     types = [
-        f"- {name}: {descriptions[label]}" if label in descriptions else f"- {name}"
+        f"- {name}: {settings.descriptions[label]}"
+        if label in settings.descriptions
+        else f"- {name}"
         for label, name in names.items()
     ]
-    zones = [f"# Task\n{_INSTRUCTION}", "# Types\n" + "\n".join(types)]
+    task = _INSTRUCTION.format_map(_FORMS[settings.answers])
+    zones = [f"# Task\n{task}", "# Types\n" + "\n".join(types)]
     if demos:
-        zones.append("# Examples\n" + "\n\n".join(" ".join(template(d, names)) for d in demos))
+        zones.append("# Examples\n" + "\n\n".join(_example(d, names, settings) for d in demos))
     return "\n\n".join([*zones, f"# Your turn\n{query(sentence)}"])
+
+
+def _example(demo: Demonstration, names: Mapping[str, str], settings: IclSettings) -> str:
+    answer: Any = [[demo.sentence.entity(span).text, names[span.label]] for span in demo.spans]
+    if settings.answers == "json":
+        answer = {"entities": [{"mention": mention, "type": name} for mention, name in answer]}
+    text = masked_text(demo.sentence) if settings.mask_sentences else demo.sentence.text
+    return f"{QUESTION} {' '.join(text.split())}\n{ANSWER} {json.dumps(answer, ensure_ascii=False)}"

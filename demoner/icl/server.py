@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from demoner.errors import DemonerError, first_line
+from demoner.icl.prompts import answer_schema
 from demoner.icl.requests import OUT_OF_TOKENS, Reply, Request
 from demoner.icl.settings import IclSettings
 from demoner.runtime.extras import require
@@ -34,9 +35,10 @@ def _failure(choice: Any) -> str:
 
 
 class Server:
-    def __init__(self, settings: IclSettings) -> None:
+    def __init__(self, settings: IclSettings, types: Sequence[str]) -> None:
         openai = require("--base-url", "openai", "server")
         self._openai, self._settings = openai, settings
+        self._form = {"response_format": answer_schema(types)} if settings.answers == "json" else {}
         self._refused: set[str] = set()
         self._key = os.environ.get(settings.api_key_variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
@@ -97,7 +99,7 @@ class Server:
     def _complete(self, request: Request) -> Any:
         """Reasoning models refuse `max_tokens` and `temperature`, which other servers need."""
         length = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        options: dict[str, Any] = {length: request.max_tokens}
+        options: dict[str, Any] = {length: request.max_tokens, **self._form}
         if "temperature" not in self._refused:
             options["temperature"] = request.temperature
         if request.seed is not None:

@@ -10,7 +10,7 @@ from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.strategies.base import FixedStrategy, PerInputStrategy
 from demoner.errors import DemonerError
 from demoner.settings import DemoSettings
-from demoner.settings.values import Count, Location, Pairs, Share, setting
+from demoner.settings.values import Count, Descriptions, Location, Share, setting
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -48,8 +48,9 @@ class IclSettings(DemoSettings):
     label_style: Literal["words", "data"] = setting(
         "data", "name the types in plain words, or as the data spells them"
     )
-    descriptions: Pairs = setting({}, "what the types mean: PER=a person's name,...")
+    descriptions: Descriptions = setting({}, "what the types mean: PER=a person's name,...")
 
+    answers: Literal["paper", "json"] = setting("paper", "the answers' form", neutral="paper")
     duplicates: Count = setting(1, "for the duplicated method, the further copies")
     turns: Count = setting(5, "for multi-qa, the sentences in one chat")
     samples: Count = setting(5, "for self-consistency, the answers that vote")

@@ -13,13 +13,16 @@ from demoner.corpus.sentence import Entity, Sentence, Span
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.record import Demonstrations
 from demoner.errors import DemonerError
-from demoner.icl.alignment import align
+from demoner.icl.alignment import align, cut_at_mentions
+from demoner.icl.answer_lines import Pair
 from demoner.icl.answers import AnswerReader
 from demoner.icl.methods import Exchange, ask
 from demoner.icl.prompter import Prompter
 from demoner.icl.requests import Backend, CachedModel, default_cache
 from demoner.icl.settings import IclSettings
 from demoner.runtime.reporting import notice
+
+Faults = dict[str, list[str]]
 
 _PIECE = re.compile(r"\w+|[^\w\s]+")
 
@@ -69,6 +72,20 @@ def _check_exchanges(exchanges: Sequence[Exchange]) -> None:
             return
 
 
+def _majority(
+    sentence: Sentence, ballots: list[list[Pair]], faults: Faults
+) -> list[tuple[Span, float]]:
+    """Each span that most answers hold, with their share."""
+    votes: Counter[Span] = Counter()
+    for pairs in ballots:
+        found = align(sentence, pairs)
+        votes.update(found.spans)
+        faults["absent_mentions"] += found.absent
+        faults["overlapping"] += found.overlapping
+    # Two spans that each have a majority share an answer, so they cannot overlap.
+    return [(s, n / len(ballots)) for s, n in sorted(votes.items()) if 2 * n > len(ballots)]
+
+
 class InContextTagger:
     def __init__(self, settings: IclSettings) -> None:
         self.settings, self.prompter = settings, Prompter(settings)
@@ -90,31 +107,22 @@ class InContextTagger:
         outcome = Outcome([[] for _ in records], demos, [x for own in exchanges for x in own])
         _check_exchanges(outcome.exchanges)
         for (index, shift, sentence), own in zip(parts, exchanges, strict=True):
-            for span, share in self._spans(sentence, own, outcome.faults):
-                outcome.entities[index].append(sentence.entity(span, share, shift))
+            ballots = self._ballots(own, outcome.faults)
+            cut = cut_at_mentions(sentence, (mention for pairs in ballots for mention, _ in pairs))
+            for span, share in _majority(cut, ballots, outcome.faults):
+                outcome.entities[index].append(cut.entity(span, share, shift))
         for name, found in outcome.faults.items():
             if found:
                 notice(f"{FAULTS[name]}: {len(found):,} (the first is {found[0][:80]!r})")
         return outcome
 
-    def _spans(
-        self, sentence: Sentence, exchanges: Sequence[Exchange], faults: dict[str, list[str]]
-    ) -> list[tuple[Span, float]]:
-        """Each span with the share of the voting answers that hold it."""
+    def _ballots(self, exchanges: Sequence[Exchange], faults: Faults) -> list[list[Pair]]:
+        """The pairs of each answer that votes. Answers about single types vote as one."""
         labels = self.prompter.labels
-        if self.settings.asking.splits_types:
-            asked = zip(exchanges, labels, strict=True)
-            ballots = [[pair for x, label in asked for pair in self._pairs(x, [label], faults)]]
-        else:
-            ballots = [self._pairs(item, labels, faults) for item in exchanges]
-        votes: Counter[Span] = Counter()
-        for pairs in ballots:
-            found = align(sentence, pairs)
-            votes.update(found.spans)
-            faults["absent_mentions"] += found.absent
-            faults["overlapping"] += found.overlapping
-        # Two spans that each have a majority share an answer, so they cannot overlap.
-        return [(s, n / len(ballots)) for s, n in sorted(votes.items()) if 2 * n > len(ballots)]
+        if not self.settings.asking.splits_types:
+            return [self._pairs(item, labels, faults) for item in exchanges]
+        asked = zip(exchanges, labels, strict=True)
+        return [[pair for item, label in asked for pair in self._pairs(item, [label], faults)]]
 
     def _pairs(
         self, exchange: Exchange, labels: Sequence[str], faults: dict[str, list[str]]
@@ -144,10 +152,12 @@ class InContextTagger:
         settings = self.settings
         if settings.llm is None:
             raise DemonerError("name the language model with --llm")
+        if settings.answers == "json" and settings.base_url is None:
+            raise DemonerError("--answers json needs a server that enforces it; give --base-url")
         if settings.base_url is not None:
             from demoner.icl.server import Server
 
-            return Server(settings)
+            return Server(settings, list(self.prompter.names.values()))
 
         from demoner.icl.local import LocalModel
         from demoner.runtime.workers import use_threads

@@ -41,6 +41,8 @@ class ReadSettings(SettingGroup):
     format: str | None = setting(None, "the data's format (default: from the content)")
     columns: Names | None = setting(None, "WORD,TAG[,SENTENCE]: the columns, by name or number")
     encoding: str | None = setting(None, "the data's text encoding, such as gb18030")
+    language: values.Language = setting(None, "a code such as de, for sentence ends", neutral=None)
+    offsets: values.Unit = setting(None, "what entities' offsets count", neutral=None)
     label_names: Names | None = setting(None, "names of integer tags, in order: O,B-PER,I-PER")
     label_map: Pairs = setting({}, "rename types on reading: PERSON=PER,DATE=O,*=MISC")
 

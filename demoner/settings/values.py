@@ -2,17 +2,17 @@
 
 import os
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 _FILE_NAME = re.compile(r"\S+(?:\.\w{2,8}|/\S+)", re.ASCII)
 
 
-def _pairs(value: Any) -> Any:
+def _pairs(value: Any, separator: str = ",") -> Any:
     if not isinstance(value, str):
         return value
-    pairs = [item.partition("=") for item in value.split(",")]
+    pairs = [item.partition("=") for item in re.split(separator, value)]
     if not all(key.strip() and word.strip() for key, _, word in pairs):
         raise ValueError("write it as NAME=value,NAME=value")
     return {key.strip(): word.strip() for key, _, word in pairs}
@@ -28,6 +28,15 @@ def _path(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def _language(value: Any) -> str | None:
+    if value is None:
+        return None
+    code = "no" if value is False else str(value).lower()  # YAML reads Norwegian's code as False.
+    if not re.fullmatch("[a-z]{2,3}([-_][a-z0-9]+)*", code):
+        raise ValueError("give a code such as de or pt-BR")
+    return re.split("[-_]", code)[0]
+
+
 def _device(value: Any) -> str:
     name = str(value)  # It may be a torch.device.
     if not re.fullmatch("auto|cpu|mps|cuda(:[0-9]{1,2})?", name.lower()):
@@ -37,8 +46,12 @@ def _device(value: Any) -> str:
 
 Device = Annotated[str, BeforeValidator(_device)]
 Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
+# A comma divides two descriptions only where a name and an equals sign follow it.
+Descriptions = Annotated[dict[str, str], BeforeValidator(lambda v: _pairs(v, ",(?=[^,=]+=)"))]
 Names = Annotated[list[str | int], BeforeValidator(_names)]
 Location = Annotated[str, BeforeValidator(_path), Field(min_length=1)]
+Language = Annotated[str | None, BeforeValidator(_language)]
+Unit = Literal["characters", "inclusive", "utf-16", "bytes", "words", "inclusive-words"] | None
 Whole = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]

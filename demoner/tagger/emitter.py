@@ -27,9 +27,15 @@ class Emitter(ABC):
         """Batch by batch: the windows' indices, and their outputs' (subwords, tags) scores."""
 
     def word_ids(self, sentence: Sentence) -> list[Ids]:
-        if self.layout.recase:
-            return recased_ids(sentence.words, self.subwords)
-        return [self.subwords.of_word(word) for word in sentence.words]
+        subwords, words, offsets = self.subwords, sentence.words, sentence.offsets
+        ids = (
+            recased_ids(words, subwords) if self.layout.recase else [*map(subwords.of_word, words)]
+        )
+        for at in range(1, len(words)) if self.layout.joins_pieces else ():
+            touches = offsets[at - 1][1] == offsets[at][0]
+            if touches and (words[at - 1][-1] + words[at][0]).isalnum():
+                ids[at] = subwords.continuing(words[at]) or ids[at]
+        return ids
 
     def windows(
         self, sentence: Sentence, demo: DemoIds, word_ids: Sequence[Ids] | None = None

@@ -71,7 +71,7 @@ def load(
     check_contents(path, description)
     try:
         layout = Layout(**description["layout"])
-        word_style = WordStyle(**description["word_style"])
+        word_style = WordStyle.from_json(description["word_style"])
         vocabulary = Vocabulary(str(path), one_way=layout.one_way)
         encoder = WordEncoder(load_model(str(path)), layout, vocabulary.subwords.special)
         network = Network(encoder, vocabulary.subwords, description["labels"])

@@ -1,12 +1,15 @@
 """Pretrained encoders and tokenizers, and the layout that each allows."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import torch
 import transformers
 
+from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
 from demoner.runtime.hub import keep_layers, load, load_tokenizer, load_weights, quiet_transformers
 from demoner.runtime.reporting import notice
@@ -15,6 +18,9 @@ from demoner.tagger.subwords import SpecialIds, Subwords
 from demoner.tagger.windows import Layout
 
 _MAX_LENGTH = 512
+# English takes 1.0 to 1.5 of an English vocabulary's subwords a word, and Spanish takes 2.
+_MOST_UNKNOWN, _MOST_PIECES, _FEWEST_JUDGED = 0.05, 1.8, 20
+_MULTILINGUAL = "bert-base-multilingual-cased"
 
 
 def load_model(name: str, dropout: float | None = None, drop_layers: float = 0.0) -> Any:
@@ -35,9 +41,8 @@ def load_model(name: str, dropout: float | None = None, drop_layers: float = 0.0
 class Vocabulary:
     """What is known of an encoder before its weights are read."""
 
-    def __init__(
-        self, name: str, *, one_way: bool, word_ends: bool = False, recase: bool = False
-    ) -> None:
+    def __init__(self, name: str, *, one_way: bool, **reading: bool) -> None:
+        """`reading` has the layout's options for how words are read."""
         config = load(transformers.AutoConfig, name)
         self.tokenizer = tokenizer = load_tokenizer(name)
         start = _first_set(tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
@@ -49,7 +54,7 @@ class Vocabulary:
         self.subwords = Subwords(tokenizer.backend_tokenizer.to_str(), special)
         positions = getattr(config, "max_position_embeddings", 0)
         length = min(_MAX_LENGTH, tokenizer.model_max_length, max(positions, 0) or _MAX_LENGTH)
-        self.layout = Layout(one_way, True, length, length // 4, 0, word_ends, recase)
+        self.layout = Layout(one_way, True, length, length // 4, 0, **reading)
 
 
 def fit_encoder(model: Any, vocabulary: Vocabulary) -> WordEncoder:
@@ -68,6 +73,24 @@ def fit_encoder(model: Any, vocabulary: Vocabulary) -> WordEncoder:
             )
             layout = replace(layout, one_way=False, packed=False)
     return WordEncoder(model, layout, special)
+
+
+def warn_of_poor_fit(vocabulary: Vocabulary, sentences: Sequence[Sentence]) -> None:
+    """Names are cut into many pieces in any language, so only the other words are judged."""
+    subwords, sample = vocabulary.subwords, sentences[:1000]
+    words = [subwords.of_word(w) for s in sample for w in s.words if w.isalpha() and w == w.lower()]
+    if len(words) < _FEWEST_JUDGED:
+        return
+    unknown, pieces = (
+        fmean(subwords.special.unknown in ids for ids in words),
+        fmean(map(len, words)),
+    )
+    if unknown > _MOST_UNKNOWN or pieces > _MOST_PIECES:
+        notice(
+            f"warning: the encoder's vocabulary fits this text badly ({unknown:.0%} of words "
+            f"are unknown, and a word takes {pieces:.1f} subwords); try an encoder for its "
+            f"language, or a multilingual one such as --encoder {_MULTILINGUAL}"
+        )
 
 
 def _first_set(*ids: int | None) -> Any:

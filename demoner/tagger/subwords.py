@@ -42,6 +42,12 @@ class Subwords:
             return (self.special.unknown if index is None or index in self._reserved else index,)
         return self._tokenise(word)
 
+    def continuing(self, piece: str) -> Ids:
+        """The vocabulary's entry for `piece` in the middle of a word, if it has one."""
+        prefix = getattr(self._tokenizer.model, "continuing_subword_prefix", None) or ""
+        index = self._tokenizer.token_to_id(prefix + piece.encode(errors="replace").decode())
+        return () if index is None or index in self._reserved else (index,)
+
     def of_words(self, words: Sequence[str]) -> Ids:
         return tuple(index for word in words for index in self.of_word(word))
 

@@ -21,6 +21,7 @@ class Layout:
     from there on. With full attention the demonstration follows the input directly, and leaves it
     at least `input_length` positions. An encoder that is not `packed` gets ordinary padded rows.
     With `word_ends` a word is tagged from its first and last subwords, and else from its first.
+    With `joins_pieces` a word that was cut from the one before reads as its continuation.
     """
 
     one_way: bool
@@ -30,6 +31,7 @@ class Layout:
     first_position: int
     word_ends: bool = False
     recase: bool = False
+    joins_pieces: bool = False
 
     @property
     def demo_budget(self) -> int:

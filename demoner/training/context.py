@@ -21,7 +21,7 @@ from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
-from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model
+from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model, warn_of_poor_fit
 from demoner.tagger.windows import DemoIds, Layout
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.data import TrainingData
@@ -40,7 +40,7 @@ DemoAt = Callable[[int, int, Sentence], DemoIds]
 _COPIES_WITH_TERMS = 3
 
 
-def vocabulary_for(settings: Settings) -> Vocabulary:
+def vocabulary_for(settings: Settings, style: WordStyle) -> Vocabulary:
     name = settings.source or settings.encoder
     if Path(name, DESCRIPTION_FILE).is_file():
         if "export" in (description := read_description(Path(name))):
@@ -54,6 +54,7 @@ def vocabulary_for(settings: Settings) -> Vocabulary:
         one_way=settings.attention == "one-way",
         word_ends=settings.word_state == "ends",
         recase=settings.recase,
+        joins_pieces=bool(style.inner_cuts),
     )
 
 
@@ -74,14 +75,15 @@ class TrainingContext:
         self.history = History()
         if settings.source and "encoder" in settings.model_fields_set:
             notice(f"the encoder comes from {settings.source}, so {settings.encoder} is not used")
-        self.vocabulary = vocabulary_for(settings)
+        self.vocabulary = vocabulary_for(settings, data.word_style)
+        warn_of_poor_fit(self.vocabulary, data.train)
         self._source_head = None
         if settings.source and settings.transfer == "full":
             self._source_head = source_head(settings.source, data.labels)
         encoder = fit_encoder(self._load_model(), self.vocabulary)
         self._unused, self._layout = [encoder], encoder.layout
         self.render = renderer_for(settings, data.labels, self.vocabulary, encoder.layout)
-        self.word_style = WordStyle.learn(data.train)
+        self.word_style = data.word_style
 
     @property
     def watches_dev(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from demoner.corpus.documents import split_documents, training_sentences
+from demoner.corpus.reach import learn_style, warn_of_reach
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
 from demoner.corpus.term_files import read_terms
@@ -35,6 +36,7 @@ class TrainingData:
     demos: list[Sentence]
     unlabeled: list[Sentence]
     labels: list[str]
+    word_style: WordStyle
     terms: tuple[TermList, ...]
 
     def pool(self, settings: Settings, train: Sequence[Sentence] = ()) -> Sequence[Sentence]:
@@ -60,9 +62,11 @@ def sentences_digest(sentences: Sequence[Sentence]) -> str:
 
 
 def settled(settings: Settings) -> Settings:
-    """The settings, with the strategy that `auto` picks in its place."""
-    if not (picked := strategy_named(settings.strategy).pick(settings)):
-        return settings
+    """The settings, with the strategy that `auto` picks, and with the strategy's own defaults."""
+    strategy, given = strategy_named(settings.strategy), settings.model_fields_set
+    if not (picked := strategy.pick(settings)):
+        defaults = {name: one for name, one in strategy.own_defaults.items() if name not in given}
+        return settings.model_copy(update=defaults)
     notice(f"strategy {settings.strategy} picked {picked[0]}: {picked[1]}")
     if settings.is_exhaustive:
         notice("warning: there is no search without --strategy search")
@@ -92,7 +96,9 @@ def load_data(settings: Settings) -> TrainingData:
         reading = ReadSettings(label_map=settings.label_map)
 
     records = read_labelled(sources["train"], reading, role="train")
-    train, labels = training_sentences(records), labels_of(records)
+    style = learn_style(records, settings.language)
+    warn_of_reach(records, style)
+    train, labels = training_sentences(records, style), labels_of(records)
     if not labels:
         name = settings.stored()["train"]
         raise DemonerError(f"{name}: the training data has no entities to learn from")
@@ -109,18 +115,19 @@ def load_data(settings: Settings) -> TrainingData:
         warn_of_unseen_types(found, role, labels)
         return [found[index] for index in scored_indices(found, role, settings.paper_filter, limit)]
 
-    dev, test, unlabeled = split_documents(read("dev")), read("test"), []
+    dev, test, unlabeled = split_documents(read("dev"), style), read("test"), []
     if settings.unlabeled is not None:
         is_pool = strategy_named(settings.strategy).draws_on_raw_text
         text = read_unlabeled(settings.unlabeled, reading, is_pool=is_pool)
-        unlabeled = new_sentences(text, WordStyle.learn(train), [*train, *dev, *test])
+        unlabeled = new_sentences(text, style, [*train, *dev, *test])
     data = TrainingData(
         train=train,
         dev=scored(dev, "dev", settings.dev_limit),
         test=scored(test, "test", settings.test_limit),
-        demos=training_sentences(read("demos")),
+        demos=training_sentences(read("demos"), style),
         unlabeled=unlabeled,
         labels=labels,
+        word_style=style,
         terms=read_terms(settings.terms, labels, settings),
     )
     _check_demos(data, settings)

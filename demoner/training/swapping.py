@@ -8,6 +8,8 @@ from demoner.corpus.terms import TermList
 from demoner.corpus.words import WordStyle
 
 _SHARE_FOR_TERMS = 0.55
+# A type with this many different mentions loses more from terms out of context than it gains.
+_ENOUGH_MENTIONS = 10
 
 
 class MentionSwapper:
@@ -25,13 +27,14 @@ class MentionSwapper:
                 self._mentions.setdefault(span.label, []).append(_piece(sentence, span))
         self._terms = {
             label: [term for one in terms for term in one.by_type.get(label, ())]
-            for label in self._mentions
+            for label, known in self._mentions.items()
+            if len({mention.key for mention in known}) < _ENOUGH_MENTIONS
         }
 
     def __call__(self, sentence: Sentence, generator: random.Random) -> Sentence:
         for index in range(len(sentence.spans)):
             label = sentence.spans[index].label
-            terms = self._terms[label]
+            terms = self._terms.get(label, [])
             # A few terms would otherwise take the place of many training mentions.
             share = min(_SHARE_FOR_TERMS, len(terms) / (len(terms) + len(self._mentions[label])))
             if self._share and terms and generator.random() < share:

@@ -11,6 +11,9 @@ from tests.helpers import FIXTURES, mentions
 
 INPUTS = FIXTURES / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
+MORE = json.loads((INPUTS / "more" / "expected.json").read_text("utf-8"))
+MORE["split_emoji_bytes.conll"] = {"must_contain": ["line 4", "surrogates"]}
+EXPECTED |= {f"more/{name}": expected for name, expected in MORE.items()}
 GOOD = [name for name in EXPECTED if "entities" in EXPECTED[name]]
 ADA = [[("Ada King", "PER")], [("Acme", "ORG")]]
 
@@ -39,7 +42,7 @@ def test_every_shape_gives_its_texts_for_prediction(name):
     texts = [record.text for batch in read_inputs(INPUTS / name) for record in batch]
     labelled = [record.text for record in read_labelled(INPUTS / name)]
     assert set(labelled) <= set(texts)
-    assert len(texts) == (4 if name == "prodigy.jsonl" else len(labelled))
+    assert len(texts) == {"prodigy.jsonl": 4, "more/entity_a_row.csv": 3}.get(name, len(labelled))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,6 @@ def test_other_spellings_of_the_same_data(write, content):
         ('{"tokenized_text": ["a"], "ner": [[0, 1, "A"]]}', "not among the 1 tokens"),
         ('word,tag\n"Ada,B-PER\nleft,O\n', "line 2: not valid CSV"),
         ("word,tag\nAda,B-PER\nleft,\nus,O\n", "line 3.*no tag"),
-        ("林 B-PER\n知 I-PER\n".encode("gb18030"), "line 1.*--encoding"),
         ("é O\nü O\n".encode() + b"\xe9 O\n", "line 3.*--encoding"),
         ('{"text": "a", "x": ' + "[" * 101 + "]" * 101 + "}", "100 levels"),
         ("[" * 100_000, "100 levels"),
@@ -222,7 +224,7 @@ def test_prose_is_one_record_a_line(write, text):
 @pytest.mark.parametrize("name", sorted(EXPECTED))
 def test_mutated_files_never_give_a_traceback(name, write):
     generator = random.Random(name)
-    original = (INPUTS / name).read_bytes()
+    original, name = (INPUTS / name).read_bytes(), name.removeprefix("more/")
     write((INPUTS / "brat_crlf.txt").read_bytes(), "brat_crlf.txt")
     scraps = [b"", b"\n", b"\t", b",", b'"', b"[]", b"{}", b"null", b"-1", b"9" * 30, b"\xff", b"O"]
     for _ in range(40):

@@ -17,6 +17,7 @@ from demoner.corpus.writers import (
     as_record,
     json_line,
 )
+from demoner.settings import ReadSettings
 from tests.helpers import random_spans
 
 WORDS = [
@@ -77,7 +78,9 @@ def test_offsets_hold_on_any_unicode(text, data):
     text = f"x {text}"
     start = data.draw(st.integers(0, len(text) - 1))
     end = data.draw(st.integers(start + 1, len(text)))
-    (record,) = read_labelled([{"text": text, "label": [[start, end, "A"]]}])
+    (record,) = read_labelled(
+        [{"text": text, "label": [[start, end, "A"]]}], ReadSettings(offsets="characters")
+    )
     assert [entity.text for entity in record.entities] == [text[start:end].strip()] * bool(
         text[start:end].strip()
     )

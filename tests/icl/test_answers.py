@@ -1,10 +1,12 @@
 import random
+import unicodedata
 
 import pytest
 
+import demoner
 from demoner.icl.alignment import align
 from demoner.icl.answers import AnswerReader
-from tests.helpers import sentence
+from tests.helpers import EXAMPLE, FIXTURES, json_lines, sentence
 
 READER = AnswerReader({"PER": "person", "ORG": "ORG"})
 BOTH = [("Ada O'Neil", "PER"), ("Acme, Inc.", "ORG")]
@@ -95,3 +97,27 @@ def test_mentions_are_aligned_on_whole_words(marked, pairs):
 def test_what_cannot_be_placed_is_told():
     found = align(sentence("New York"), [("New York", "A"), ("York", "A"), ("ork", "A"), ("", "A")])
     assert (found.overlapping, found.absent) == (["York"], ["ork", ""])
+
+
+CASES = json_lines((FIXTURES / "inputs" / "llm_answers.jsonl").read_text("utf-8"))
+TEXT = "Ada Brill and Tom Reeve left Ostrel."
+ALL = [["Ada Brill", "PER"], ["Tom Reeve", "PER"], ["Ostrel", "LOC"]]
+CASES += [
+    {"name": answer[:20], "text": TEXT, "answer": answer, "expected": ALL}
+    for answer in (
+        "**PER**: Ada Brill, Tom Reeve\n**LOC**: Ostrel\n**ORG**: None",
+        "### PER\n1. Ada Brill\n2. Tom Reeve\n\n### ORG\n- none\n### LOC\n* Ostrel",
+        "#|Type|Name\n-|-|-\n| 1 | PER | Ada Brill |\n| 2 | PER | Tom Reeve |\n3|LOC|Ostrel",
+        '[["Ada","B-PER"],["Brill","I-PER"],["Tom","B-PER"],["Reeve","I-PER"],["Ostrel","B-LOC"]]',
+        "PER: ['Ada Brill', 'Tom Reeve']\nLOC: [Ostrel]",
+        '{"entities": [["Ada Brill", "PER"], ["Tom Reeve", "PER"], ["Ostrel", "LOC"], ["a", "L',
+    )
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_ordinary_answers_lose_no_entity(server, case):
+    server.answer = lambda body: case["answer"]
+    tagger = demoner.LLMTagger(train=EXAMPLE / "train.conll", llm="m", base_url=server.url)
+    (found,) = tagger.predict([case["text"]])
+    assert [[unicodedata.normalize("NFC", e.text), e.label] for e in found] == case["expected"]

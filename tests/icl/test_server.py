@@ -1,11 +1,13 @@
 """The client and the methods, against a mock server on loopback."""
 
 import json
+import re
 import socket
 import threading
 import time
 
 import pytest
+from jsonschema import Draft202012Validator
 
 import demoner
 from tests.helpers import EXAMPLE, TINY
@@ -200,3 +202,20 @@ def test_a_reasoning_model_gets_the_parameters_that_it_takes(icl, server):
 def test_a_prompt_that_the_server_shortened_is_warned_of(icl, server, tokens, warns):
     server.answer = lambda body: reply("[]", tokens=tokens)
     assert ("may have shortened" in icl().err) == warns
+
+
+def test_json_answers_ask_for_a_schema_that_the_examples_obey(icl, server):
+    assert json.loads(icl().out)["f1"] == 1 and "response_format" not in server.bodies[0]
+    server.answer = lambda body: json.dumps(
+        {"entities": [{"mention": m, "type": t} for m, t in json.loads(right_answer(body))]}
+    )
+    assert json.loads(icl("--answers", "json").out)["f1"] == 1 and len(server.bodies) == 6
+    schema = server.bodies[-1]["response_format"]["json_schema"]["schema"]
+    shown = re.findall("(?m)^Entities: (.+)", server.bodies[-1]["messages"][0]["content"])
+    assert shown and all(Draft202012Validator(schema).is_valid(json.loads(x)) for x in shown)
+    assert not Draft202012Validator(schema).is_valid({"entities": [{"mention": "a", "type": "X"}]})
+
+
+def test_a_description_may_hold_commas(icl):
+    prompt = icl("--print-prompt", "--descriptions", "PER=a person, real or not,LOC=a place").out
+    assert "- PER: a person, real or not\n- LOC: a place\n" in prompt

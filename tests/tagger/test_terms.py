@@ -13,7 +13,7 @@ from demoner.corpus.term_files import read_terms
 from demoner.corpus.terms import TermList
 from demoner.settings import ReadSettings
 from demoner.training.swapping import MentionSwapper
-from tests.helpers import EXAMPLE, TINY, json_lines, sentence
+from tests.helpers import TINY, json_lines, mentions, sentence
 
 TEXT = "Marie Curie left Warsaw to study physics in Paris."
 FOUND = [("Marie Curie", "PER"), ("Warsaw", "LOC"), ("Paris", "LOC")]
@@ -128,13 +128,32 @@ def test_evaluate_and_a_pickled_tagger_use_terms(cli, write, model):
     assert json.loads(done.out)["recall"] == tagger.evaluate(test)["recall"] == 1
 
 
-def test_training_swaps_terms_in_and_so_learns_them(tmp_path):
-    swap = MentionSwapper([sentence("[Bo|PER] left")], 0.5, [TermList({"PER": ["Ada King"]})])
-    swapped = {swap(sentence("[Bo|PER] left"), random.Random(seed)) for seed in range(20)}
-    assert swapped == {sentence("[Bo|PER] left"), sentence("[Ada King|PER] left")}
-    fruit = dict.fromkeys(["banana", "apple", "cherry", "lemon", "grape", "melon"], "ORG")
-    rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2, "epochs": 10}
-    tagger = demoner.train(train=EXAMPLE / "train.conll", encoder=TINY, terms=fruit, **rates)
-    bare = replace(tagger._model.predictor, terms=())
-    (found,) = bare.predict([sentence("She works for banana .")])
-    assert [(entity.text, entity.label) for entity in found.entities] == [("banana", "ORG")]
+def test_terms_are_swapped_in_for_types_with_few_mentions():
+    terms, plain = [TermList({"PER": ["Ada King"]})], sentence("[Bo|PER] left")
+    few = MentionSwapper([plain], 0.5, terms)
+    many = MentionSwapper([sentence(f"[Name{number}|PER]") for number in range(10)], 0.5, terms)
+    swapped = [{swap(plain, random.Random(seed)) for seed in range(50)} for swap in (few, many)]
+    assert swapped[0] == {plain, sentence("[Ada King|PER] left")}
+    assert not any("Ada" in item.text for item in swapped[1])
+
+
+def test_training_learns_from_terms_even_where_it_decodes_without_them():
+    data = [sentence("[Ada|PER] saw [Oslo|LOC] ."), sentence("[Oslo|LOC] saw [Ada|PER] .")]
+    terms = dict.fromkeys(["Paris", "Rome", "Berlin"], "PER")
+    found = []
+    for given_terms in (None, terms):
+        tagger = demoner.train(train=data, encoder=TINY, learning_rate=1e-3, terms=given_terms)
+        bare = replace(tagger._model.predictor, terms=())
+        found += [e.label for e in bare.predict([sentence("Paris saw Ada .")])[0].entities[:1]]
+    assert found == ["LOC", "PER"]
+
+
+def test_terms_label_the_raw_text(monkeypatch):
+    seen = []
+    monkeypatch.setattr(
+        "demoner.training.self_training._train_round", lambda *given: seen.extend(given[2])
+    )
+    demoner.train(
+        encoder=TINY, epochs=1, unlabeled=["We eat kiwi."], terms={"kiwi": "MISC"}, rounds=1
+    )
+    assert ("kiwi", "MISC") in mentions([seen[0].sentence])[0]

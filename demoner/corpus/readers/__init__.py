@@ -1,15 +1,20 @@
 """The one way in: any supported file, folder, Hub name or list of records, as sentences."""
 
 import os
+import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from demoner.corpus.labels import every_label, mapped, relabel, spellings
+from demoner.corpus.readers import fields
 from demoner.corpus.readers.context import MAX_TYPES, Reading, RecordError, quoted
 from demoner.corpus.readers.sources import in_memory, read_path
+from demoner.corpus.readers.tags import is_integer, is_tag
 from demoner.corpus.schemes import OUTSIDE
 from demoner.corpus.sentence import Sentence, labels_of
+from demoner.runtime.reporting import notice
 from demoner.settings import ReadSettings, each_source
 
 
@@ -27,8 +32,8 @@ def _batches(source: Any, reading: Reading) -> Iterator[Iterable[Sentence]]:
     if isinstance(source, str | os.PathLike):
         try:
             yield from read_path(os.fspath(source), reading)
-        except OSError as error:
-            raise reading.error("", (error.strerror or str(error)).lower()) from None
+        except (OSError, EOFError, zlib.error) as error:  # The last two are gzip's.
+            raise reading.error("", str(getattr(error, "strerror", "") or error).lower()) from None
     elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
         yield in_memory(source, reading)
     else:
@@ -41,11 +46,12 @@ def read_labelled(
     *,
     role: str | None = None,
     known_labels: Sequence[str] = (),
+    tell: bool = False,
 ) -> list[Sentence]:
     """One sentence for each record, of one source or of a list of files.
 
     `role` (train, dev or test) picks a data set's split. Of gold and predicted tags side by side,
-    the role "predictions" reads the predicted ones.
+    the role "predictions" reads the predicted ones. `tell` reports which shape was read.
     A label that differs from one of `known_labels` only in case or spaces takes its spelling.
     """
     sentences: list[Sentence] = []
@@ -53,6 +59,8 @@ def read_labelled(
         reading = _begin(one, settings or ReadSettings(), role, True)
         earlier = labels_of(sentences)
         sentences += _labelled(one, reading, [*earlier, *known_labels])
+        if tell:
+            notice(f"{reading.name}: read as {', '.join(reading.shapes) or 'records'}")
         if len(types := labels_of(sentences)) > MAX_TYPES:
             raise reading.error(
                 "",
@@ -71,6 +79,7 @@ def _labelled(source: Any, reading: Reading, known_labels: Sequence[str]) -> lis
     counts = Counter(every_label(sentences))
     renamed = {label: mapped(label, reading.settings.label_map) for label in counts}
     spelled = spellings((renamed[label] for label in counts.elements()), known_labels)
+    _check_types({spelled[name] for name in renamed.values()} - {*known_labels}, reading)
     for label, times in counts.items():
         name = spelled[renamed[label]]
         if name == OUTSIDE:
@@ -79,6 +88,21 @@ def _labelled(source: Any, reading: Reading, known_labels: Sequence[str]) -> lis
             reading.count(f"labels {label!r} merged into {name!r}", times=times)
     reading.report()
     return relabel(sentences, {label: spelled[name] for label, name in renamed.items()})
+
+
+def _check_types(types: set[str], reading: Reading) -> None:
+    """Whatever the shape, such types show that it was misread."""
+    if not types and reading.role in (None, "train") and not reading.settings.label_map:
+        reading.count("warning: it holds no entity at all", times=0)
+    for label in sorted(types):
+        parts = label.split()
+        if label.lower() in fields.NOTHING or is_integer(label):
+            cause = f"is no name; give it one, or remove it with --label-map {label}=O"
+        elif re.match(r"[BI]-\w+$", label) or (len(parts) > 1 and all(map(is_tag, parts[1:]))):
+            cause = f"looks like tags; if it is meant, rename it with --label-map '{label}=NAME'"
+        else:
+            continue
+        raise reading.error("", f"the entity type {quoted(label)} {cause}")
 
 
 def read_inputs(

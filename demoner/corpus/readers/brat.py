@@ -23,7 +23,7 @@ def read_brat(path: Path, reading: Reading) -> Sentence:
     for needed in (text_file, span_file):
         if not needed.is_file():
             raise reading.error("", f"brat needs {needed.name} beside {path.name}")
-    text, lines = ("".join(decode([f.read_bytes()], reading)) for f in (text_file, span_file))
+    text, lines = ("".join(decode(iter([f.read_bytes()]), reading)) for f in (text_file, span_file))
     prefix = "" if reading.name == str(span_file) else f"{span_file.name}, "
     spans = []
     for number, line in enumerate(split_lines(lines) if reading.labelled else (), 1):

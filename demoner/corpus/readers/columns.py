@@ -21,8 +21,10 @@ from demoner.corpus.schemes import has_prefix, spans_from_tags
 from demoner.corpus.sentence import Sentence
 
 _COMMENT = re.compile(r"#(?:$|\s|#|[\w.]+ ?[=:])")
+_LANGUAGE_CODE = re.compile(r"^([a-z][a-z-]{1,11}:).*")  # As WikiANN puts before every word.
 _SPACES = re.compile("[ \t]+")
 _COLUMN_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)")
+_TAG_COLUMN = re.compile(r"(?i)^(?:ner?|bio|iob|entity)[-_ ]\w|\w[-_ ](?:tag|label)s?$")
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 _SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
 
@@ -42,7 +44,8 @@ class TableRow(NamedTuple):
 
 def is_header(cells: Sequence[str]) -> bool:
     words = fields.matching(cells, (*fields.WORDS, *fields.TEXT))
-    return bool(words and fields.matching(cells, (*fields.TAGS, *fields.SPANS)))
+    names = fields.matching(cells, (*fields.TAGS, *fields.SPANS))
+    return bool(words and (names or any(map(_TAG_COLUMN.search, cells))) and "O" not in cells)
 
 
 def column_rows(text: str) -> tuple[list[TableRow], list[str]]:
@@ -95,14 +98,15 @@ def is_columns(text: str, reading: Reading) -> bool:
     rows, header = column_rows(text)
     usual = [row.cells for row in usual_rows(rows)]
     filled = sum(bool(row.cells) and not row.may_be_comment for row in rows)
-    if not usual or len(usual[0]) < 2 or len(usual) < 0.9 * filled:
+    if not usual or len(usual[0]) < 2 or len(usual) < 0.7 * filled:
         return False
     if header or (len(usual[0]) == 10 and usual[0][0].startswith("1") and "\t" in text):
         return True  # Named columns, or CoNLL-U's ten.
     for column in tag_columns(usual, len(usual[0])):
         cells = [row[column] for row in usual]
-        prefixed = sum(map(has_prefix, cells))
-        if prefixed == len(cells) > 1 or ("O" in cells and (prefixed or column > 0)):
+        is_long = len(cells) >= 8 and 2 * cells.count("O") > len(cells)
+        has_tags = any(map(has_prefix, cells)) or (column > 0 and ("\t" in text or is_long))
+        if has_tags and (len(cells) > 1 or "\t" in text):
             return True
     return False
 
@@ -114,19 +118,22 @@ def read_columns(text: str, reading: Reading) -> Iterator[Sentence]:
 def read_word_rows(
     rows: Sequence[TableRow], header: list[str], reading: Reading
 ) -> Iterator[Sentence]:
-    usual = usual_rows(rows)
-    if not usual:
+    rows = _with_outside(rows, reading) if reading.labelled else rows
+    if not (usual := usual_rows(rows)):
         return
     columns = find_columns([row.cells for row in usual], header, usual[0].place, reading)
     all_tags = [columns.tag_in(row.cells) for row in usual]
     width, known_tags = len(usual[0].cells), set(all_tags)
+    codes = {_LANGUAGE_CODE.sub(r"\1", row.cells[columns.word]) for row in usual}
+    code = codes.pop() if len(usual) > 2 and len(codes) == 1 else ""
+    if code := code * code.endswith(":"):
+        reading.count(f"left out {code!r} before every word", times=0)
     numbered = all(map(is_integer, all_tags))
     prefixed = uses_prefixes(reading.label_names or () if numbered else all_tags)
 
     def read(group: list[TableRow]) -> Sentence:
-        for row in group:
-            _check_row(row, width, columns, known_tags, reading)
-        words = [row.cells[columns.word] or " " for row in group]
+        group = [_checked(row, width, columns, known_tags, reading) for row in group]
+        words = [row.cells[columns.word].removeprefix(code) or " " for row in group]
         places = [row.place for row in group]
         reading.check_size(places[0], sum(map(len, words)))
         if len(groups) == 1 and "." in words[:-1]:
@@ -145,6 +152,26 @@ def read_word_rows(
     yield from (reading.attempt(group[0].place, read, group) for group in groups)
 
 
+def _with_outside(rows: Sequence[TableRow], reading: Reading) -> Sequence[TableRow]:
+    """In a table with no O at all, an empty last cell or one that says None stands for it."""
+    filled = [row.cells for row in rows if row.cells and not row.may_be_comment]
+    width = max(map(len, filled), default=0)
+    last = {cells[-1].lower() if len(cells) == width else "" for cells in filled}
+    if "o" in last or last.isdisjoint(fields.NOTHING) or last <= {*fields.NOTHING}:
+        return rows
+    if any("O" in cells[1:] for cells in filled) or {*map(len, filled)} - {width, width - 1}:
+        return rows
+    if len({*map(len, filled)}) > 1 and not all(is_tag(x.upper()) for x in last - {""}):
+        return rows
+    reading.count("it has no O, so empty tags and None are read as O", times=0)
+
+    def tagged(cells: list[str]) -> list[str]:
+        is_outside = cells and (len(cells) < width or cells[-1].lower() in fields.NOTHING)
+        return [*cells[: width - 1], "O"] if is_outside else cells
+
+    return [row if row.may_be_comment else row._replace(cells=tagged(row.cells)) for row in rows]
+
+
 def _word_rows(
     rows: Sequence[TableRow], width: int, columns: Columns, tags: set[str]
 ) -> Iterator[TableRow]:
@@ -160,9 +187,9 @@ def _word_rows(
             yield row
 
 
-def _check_row(
+def _checked(
     row: TableRow, width: int, columns: Columns, tags: set[str], reading: Reading
-) -> None:
+) -> TableRow:
     cells = row.cells
     if row.fault:
         raise reading.error(row.place, row.fault)
@@ -171,9 +198,13 @@ def _check_row(
     ):
         cause = f"{quoted(' '.join(cells))} has no tag or no word; others have {width} columns"
         raise reading.error(row.place, cause)
+    tag, has_more_tags = columns.tag_in(cells), any(map(is_tag, cells[width:]))
+    if columns.tag == width - 1 and tag not in tags and has_prefix(tag) and not has_more_tags:
+        # The name of this type holds a space, as in "B-Job Title".
+        return row._replace(cells=[*cells[: width - 1], " ".join(cells[width - 1 :])])
     if len(cells) > width:
         # An extra cell usually means shifted columns. A note after a well-placed tag is harmless.
-        if columns.tag_in(cells) not in tags or any(map(is_tag, cells[width:])):
+        if tag not in tags or has_more_tags:
             raise reading.error(
                 row.place,
                 f"{quoted(' '.join(cells))} has {len(cells)} columns where other lines have "
@@ -182,6 +213,7 @@ def _check_row(
         reading.count("rows whose further cells were left out", row.place)
     if not cells[columns.word]:
         reading.count("empty words read as a space", row.place)
+    return row
 
 
 def _groups(rows: Iterator[TableRow], columns: Columns) -> Iterator[list[TableRow]]:

@@ -40,6 +40,7 @@ class Reading:
     skip_bad: bool = False
     undecoded_cause: str = ""
     first_line: int = 1  # Of the block that is being read, where a file is streamed.
+    shapes: dict[str, None] = field(default_factory=dict)
     # The places of entities that open with I- or E-, and the count of those that do not.
     loose_openings: list[str] = field(default_factory=list)
     proper_openings: int = 0

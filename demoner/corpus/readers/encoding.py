@@ -1,95 +1,83 @@
 """Bytes to text."""
 
 import codecs
+import csv
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
+
+import chardet
+from python_calamine import CalamineError, CalamineWorkbook
 
 from demoner.corpus.readers.context import UNDECODED, Reading
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_NOT_TEXT = {
-    b"\x1f\x8b": "gzip; unpack it first",
-    b"PK\x03\x04": "a zip archive or an Office document; unpack it, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV",
-    b"\xfd7zXZ": "xz; unpack it first",
-    b"BZh91AY": "bzip2; unpack it first",
-    b"%PDF-": "PDF",
-}
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
-_HIGH_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]{2,}(?![A-Za-z\x80-\xff])")
+_PRIOR = {"Windows-1252": 1.25}
+_SURROGATE = re.compile(b"\xed[\xa0-\xbf].")
 
 codecs.register_error("demoner", lambda error: (UNDECODED, getattr(error, "end", 0)))
 
 
 def _encoding_of(head: bytes, reading: Reading) -> str:
-    for magic, kind in _NOT_TEXT.items():
-        if head.startswith(magic):
-            raise reading.error("", f"not a text file ({kind})")
-    if named := reading.settings.encoding:
-        try:
-            "".encode(named).decode(named), b"a   ".decode(named, "ignore")
-        except (LookupError, ValueError):
-            raise reading.error("", f"unknown encoding {named!r}") from None
-        return named
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    for encoding, start in (("utf-16-le", 1), ("utf-16-be", 0)):
-        if (
-            head[start::2].count(0) > len(head) / 4
-            and head[1 - start :: 2].count(0) < len(head) / 50
-        ):
-            return encoding
-    if b"\0" in head:
-        line = head.count(b"\n", 0, head.index(0)) + 1
-        raise reading.error(f"line {line}", "not a text file (it holds NUL bytes)")
+    era = chardet.EncodingEra.MODERN_WEB
+    ranked = chardet.detect_all(head, True, encoding_era=era, max_bytes=len(head) + 1)
+    # A few accents in English text score about the same in many encodings, even Chinese ones.
+    found = max(ranked, key=lambda one: one["confidence"] * _PRIOR.get(str(one["encoding"]), 1))
+    if not found["encoding"] and found["mime_type"] != "application/octet-stream":
+        raise reading.error(
+            "", f"not a text file ({found['mime_type']}); unpack it, or save as text"
+        )
+    guess = codecs.lookup(found["encoding"] or "ascii").name
+    if guess.startswith(("utf-16", "utf-32")):
+        # Binary files are often taken for UTF-16, but have no byte order mark and few zeros.
+        return guess if guess.count("-") == 1 or 4 * head.count(0) > len(head) else "utf-8"
+    # UTF-8 with a few broken bytes is refused at those, since any other reading would garble it.
+    lenient = _SURROGATE.sub(b"", head).decode(errors="replace")
+    if guess == "ascii" or len(re.findall("[^\0-\x7f]", lenient)) > 2 * lenient.count("\ufffd"):
+        return "utf-8"
+    reading.count(f"not UTF-8, so read as {guess} (--encoding overrides)", times=0)
+    return guess
+
+
+def _sheet_as_csv(content: bytes, reading: Reading) -> str:
     try:
-        head.decode()
-    except UnicodeDecodeError as error:
-        is_cut_short = error.reason == "unexpected end of data" and len(head) > 4096
-        if not is_cut_short and _looks_western(head):
-            reading.count("not UTF-8, so read as Windows-1252 (--encoding overrides)", times=0)
-            return "cp1252"
-    return "utf-8"
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        rows = book.get_sheet_by_index(0).to_python(skip_empty_area=False)
+    except CalamineError:
+        raise reading.error("", "not a text file or a spreadsheet; unpack it") from None
+    reading.shapes["a spreadsheet's first sheet"], text = None, io.StringIO()
+    whole = ([int(c) if isinstance(c, float) and c.is_integer() else c for c in r] for r in rows)
+    csv.writer(text).writerows(whole)
+    return text.getvalue()
 
 
-def _looks_western(data: bytes) -> bool:
-    """Accents stand among plain letters; Chinese or Cyrillic make whole words of high bytes."""
-    runs = len(_HIGH_RUN.findall(data))
-    return 3 * len(_HIGH_WORD.findall(data)) < runs > 3 * len(_UTF8_SEQUENCE.findall(data))
-
-
-def decode(chunks: Iterable[bytes], reading: Reading) -> Iterator[str]:
+def decode(chunks: Iterator[bytes], reading: Reading) -> Iterator[str]:
     """The encoding is judged from the first chunk. Line ends are kept as they are."""
-    chunks = iter(chunks)
     head = next(chunks, b"")
-    encoding = _encoding_of(head, reading)
-    cause = (
-        f"not valid {encoding.upper()}; name the file's encoding with --encoding "
-        "(gb18030, cp1251, ...)"
-    )
-    decoder, line, is_first = codecs.getincrementaldecoder(encoding)("demoner"), 1, True
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        yield _sheet_as_csv(b"".join([head, *chunks]), reading)
+        return
+    encoding, line = reading.settings.encoding or _encoding_of(head, reading), 1
+    try:
+        decoder = codecs.getincrementaldecoder(encoding)("demoner")
+        "".encode(encoding)
+    except (LookupError, TypeError, ValueError):
+        raise reading.error("", f"unknown encoding {encoding!r}") from None
+    cause = f"not valid {encoding.upper()}; mend that line, or name the encoding with --encoding"
+    if _SURROGATE.search(head) and encoding == "utf-8":
+        cause = "holds halves of emoji written as surrogates, which UTF-8 forbids; remove them"
     for chunk in chain([head], chunks, [b""]):
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeError:
             raise reading.error(f"line {line}", cause) from None
-        if UNDECODED in text and reading.labelled:
-            line += text.count("\n", 0, text.index(UNDECODED))
-            raise reading.error(f"line {line}", cause)
         if UNDECODED in text:
-            reading.undecoded_cause = cause  # The records before this one are still given.
+            reading.undecoded_cause = cause  # Texts to tag that come before it are still given.
+        for mark, fault in (("\0", "not a text file (it holds NUL bytes)"), (UNDECODED, cause)):
+            if mark in text and (reading.labelled or chunk is head and mark == "\0"):
+                raise reading.error(f"line {line + text[: text.index(mark)].count(chr(10))}", fault)
         line += text.count("\n")
-        yield text.removeprefix("\ufeff") if is_first else text
-        is_first = is_first and not text
+        yield text.removeprefix("\ufeff") if chunk is head else text
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,27 +1,32 @@
 """The names under which tools store texts, words, tags and spans."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 
 TEXT = ("text", "sentence", "content", "document", "full_text", "data")
 WORDS = ("tokens", "words", "tokenized_text", "token", "word", "form", "sentence", "text")
 TAGS = (
     *("ner_tags", "ner_tag", "ner_labels", "ner_label", "ne_tags", "ner", "ne", "tags", "tag"),
     *("labels", "label", "word_labels", "bio_tags", "iob_tags", "bio", "iob", "iob2", "entity"),
+    "ne_coarse_lit",
 )
-SPANS = ("entities", "spans", "ents", "label", "labels", "ner", "annotations")
+SPANS = ("entities", "spans", "ents", "label", "labels", "ner", "annotations", "annotation")
 PREDICTED = tuple(
     f"{name}{kind}"
     for name in ("predicted", "prediction", "predictions", "pred", "preds", "y_pred")
     for kind in ("", "_tags", "_tag", "_labels", "_label", "_ner_tags", "_entities", "_spans")
 )
+NOTHING = ("", "none", "null", "nan", "n/a")
+DOCUMENT_ID = ("doc_id", "document_id", "doc", "document", "docid", "file", "filename")
 SENTENCE_ID = (
     *("sentence_id", "sent_id", "sentence_idx", "sentence_no", "sentence_number", "sentence_num"),
     *("sentenceid", "sentence", "sent", "sid"),
 )
 
 
-def plain(name: object) -> str:
+@lru_cache(maxsize=4096)
+def plain(name: Hashable) -> str:
     """ "Sentence #" becomes "sentence", and "NER Tags" becomes "ner_tags"."""
     return "_".join(re.findall(r"[^\W_]+", str(name).lower()))
 

@@ -27,6 +27,7 @@ class Columns:
     keyed: bool = False  # The tag is one of several key=value items, as in CoNLL-U's MISC.
     nested: int | None = None
     ids_are_sentences: bool = False  # A guessed column may number documents instead.
+    document: int | None = None
 
     def tag_in(self, cells: Cells) -> str:
         cell = cells[self.tag] if self.tag is not None and self.tag < len(cells) else ""
@@ -35,8 +36,9 @@ class Columns:
         return cell
 
     def sentence_in(self, cells: Cells) -> str:
-        is_there = self.sentence is not None and self.sentence < len(cells)
-        return cells[self.sentence or 0].strip() if is_there else ""
+        """Sentence ids may start again in each document."""
+        there = [at for at in (self.document, self.sentence) if at is not None and at < len(cells)]
+        return " ".join(cells[at].strip() for at in there).strip()
 
 
 def _counts(rows: Sequence[Cells], column: int) -> Counter[str]:
@@ -73,7 +75,7 @@ def tag_columns(rows: Sequence[Cells], width: int) -> list[int]:
         filled = {cell: count for cell, count in counts.items() if cell not in ("_", "-", "0")}
         tags: Counter[str] = Counter()
         for cell, count in filled.items():
-            if len(cell) == 1 or not cell[1:2].isalpha():  # Most words cannot be tags.
+            if not cell[1:2].isalpha() or cell[-2] in "-_":  # Most words cannot be tags.
                 tags[tidy(cell)] += count * is_tag(tidy(cell))
         types = [split_tag(tag)[1] for tag in tags.elements() if tag != OUTSIDE]
         if (types or OUTSIDE in counts) and tags.total() >= 0.8 * sum(filled.values()):
@@ -124,11 +126,12 @@ def find_columns(rows: Sequence[Cells], header: Cells, place: str, reading: Read
             raise reading.error(place, "there are tags but no words")
         word = (varied or [c for c in free if c != word_id] or free)[0]
     if sentence is None:
-        before = [c for c in free if c < word or fields.plain((*header, *[""] * width)[c]) == "id"]
+        before = [c for c in free if c < word or fields.matching(header[c : c + 1], ["id"])]
         sentence = next((c for c in reversed(before) if _is_steady(rows, c)), None)
+    document = by_header(fields.DOCUMENT_ID, word, tag, sentence) if is_named else None
     keyed = tag is not None and _has_keyed_tags(rows, tag)
     word_id = None if word_id in (word, sentence) else word_id
-    return Columns(word, tag, sentence, word_id, keyed, nested, is_named)
+    return Columns(word, tag, sentence, word_id, keyed, nested, is_named, document)
 
 
 def _is_nested(rows: Sequence[Cells], found: list[int], word_id: int | None) -> bool:

@@ -1,13 +1,15 @@
 """One JSON-like record, in any tool's shape, to a sentence."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from demoner.corpus.readers import fields
-from demoner.corpus.readers.annotations import gold_of_task, is_span_list, marked
-from demoner.corpus.readers.context import Reading, quoted
-from demoner.corpus.readers.offsets import Marked, marked_sentence
+from demoner.corpus.readers.context import Reading, RecordError, quoted
+from demoner.corpus.readers.label_studio import gold_of_task
+from demoner.corpus.readers.offsets import Draft, Marked, marked_sentence, settle_units
+from demoner.corpus.readers.shapes import SHAPES, Shape
 from demoner.corpus.readers.tags import (
     is_integer,
     is_tag,
@@ -16,6 +18,16 @@ from demoner.corpus.readers.tags import (
     uses_prefixes,
 )
 from demoner.corpus.sentence import Offsets, Sentence
+
+_USUAL = Shape("")
+_GUESS = re.compile("(?i)pred|suggest|guess|model|auto")
+_OFFSETS = re.compile(r"(?i)(?:start|begin|offset|from)\w*': \d|\[\d+, \d+")
+
+
+def _may_hold_spans(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return all(isinstance(item, Mapping | list) for item in value.values())
+    return _is_list_of(value, Mapping, list, tuple)
 
 
 def is_pair(value: Any) -> bool:
@@ -28,17 +40,34 @@ def is_pair(value: Any) -> bool:
     )
 
 
-def _is_list_of(value: Any, *kinds: type) -> bool:
+def _is_list_of(value: Any, *kinds: Any) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(item, kinds) for item in value)
 
 
 def read_records(records: Iterable[tuple[str, Any]], reading: Reading) -> Iterator[Sentence]:
-    found = (reading.attempt(place, read_record, value, place, reading) for place, value in records)
-    return filter(None, found)
+    """Labelled records are all read first, since the whole file decides what its offsets count."""
+    if not reading.labelled:
+        return (reading.attempt(at, _text_to_tag, value, at, reading) for at, value in records)
+    drafts = [draft for at, value in records if (draft := _draft(value, at, reading))]
+    settle_units([draft for draft in drafts if isinstance(draft, Draft)], reading)
+    return (_finished(draft, reading) for draft in drafts)
 
 
-def read_record(value: Any, place: str, reading: Reading) -> Sentence | None:
+def _text_to_tag(value: Any, place: str, reading: Reading) -> Sentence:
+    return _finished(_draft(value, place, reading) or Sentence("", ()), reading)
+
+
+def _finished(draft: Draft | Sentence, reading: Reading) -> Sentence:
+    if isinstance(draft, Sentence):
+        return draft
+    sentence = marked_sentence(draft.text, draft.spans, draft.place, reading, draft.words)
+    return replace(sentence, extra=draft.extra)
+
+
+def _draft(value: Any, place: str, reading: Reading) -> Draft | Sentence | None:
     """None for a record that its tool marks as not gold; it is counted."""
+    if isinstance(value, RecordError):
+        raise value
     if isinstance(value, Sentence):
         return value
     if is_pair(value):
@@ -59,15 +88,14 @@ def read_record(value: Any, place: str, reading: Reading) -> Sentence | None:
         record = gold_of_task(record, place, reading) or {}
         if not record:
             return None
-    if (
-        reading.labelled
-        and "entities" not in record
-        and record.get("answer") in ("reject", "ignore")
-    ):
-        reading.count("rejected or ignored records left out", place)
+    is_unanswered = "prediction" in record and record.get("annotation", ()) is None
+    is_unanswered &= reading.role != "predictions"
+    is_rejected = "entities" not in record and record.get("answer") in ("reject", "ignore")
+    if reading.labelled and (is_unanswered or is_rejected):
+        kind = "rejected or ignored" if is_rejected else "unlabelled"
+        reading.count(f"{kind} records left out", place)
         return None
-    sentence = _Record(record, place, reading).sentence()
-    return replace(sentence, extra=record, origin=reading.at(place))
+    return _Record(record, place, reading).draft()
 
 
 class _Record:
@@ -77,10 +105,12 @@ class _Record:
         self.record, self.place, self.reading = record, place, reading
         self.named = [self._named(column) for column in (reading.settings.columns or [])[:2]]
 
-    def sentence(self) -> Sentence:
-        text, words = self._text_and_words()
-        spans = self._spans(text, words) if self.reading.labelled else []
-        return marked_sentence(text, spans, self.place, self.reading, words)
+    def draft(self) -> Draft:
+        has_text = any(isinstance(self.record[n], str) for n in self._candidates(fields.TEXT, 0))
+        draft = Draft(*self._text_and_words(), self.place, self.record)
+        if self.reading.labelled:
+            self._add_entities(draft, has_text)
+        return draft
 
     def _named(self, column: str | int) -> str:
         names = list(self.record)
@@ -97,12 +127,11 @@ class _Record:
             )
         return fields.matching(self.record, known)
 
-    def _fail(self, lacking: str) -> Exception:
-        return self.reading.error(
-            self.place,
-            f"found no {lacking} among the fields {quoted(list(self.record))}; "
-            "name the fields with --columns WORDS,TAGS",
-        )
+    def _fail(self, lacking: str, *likely: str) -> Exception:
+        hint = f"; the nearest is {likely[0]!r}" if likely else ""
+        cause = f"found no {lacking} among the fields {quoted(list(self.record))}{hint}"
+        flag = "--columns TEXT,GOLD" if self.reading.labelled else "--columns NAME"
+        return self.reading.error(self.place, f"{cause}; name the right fields with {flag}")
 
     def _text_and_words(self) -> tuple[str, Sequence[Offsets] | None]:
         record = self.record
@@ -148,31 +177,57 @@ class _Record:
         found = lists[:1] if lists and not all(map(is_integer, record[lists[0]])) else []
         return next(iter(found + named + twins + lists), None)
 
-    def _spans(self, text: str, words: Sequence[Offsets] | None) -> list[Marked]:
-        record = self.record
-        known = self._candidates(fields.SPANS, 1)
-        lists = [name for name in known if is_span_list(record[name])]
+    def _add_entities(self, draft: Draft, has_text: bool) -> None:
+        record, known = self.record, self._candidates(fields.SPANS, 1)
+        lists = [name for name in known if _may_hold_spans(record[name])]
         filled = [name for name in lists if record[name] or name == "entities"]
-        tag_field = self._tag_field(len(words or ()))
-        if not filled and tag_field and (record[tag_field] or tag_field not in lists):
-            if words is not None:
-                return self._tagged(text, words, tag_field)
-            raise self._fail(f"list of words for the tags in {tag_field!r}")
+        tags = self._tag_field(len(draft.words or ()))
+        if not filled and tags and (record[tags] or tags not in lists):
+            if draft.words is None:
+                raise self._fail(f"list of words for the tags in {tags!r}")
+            draft.spans = self._tagged(draft.text, draft.words, tags)
+            return
+        others = [n for n, value in record.items() if value and _may_hold_spans(value)]
         if not filled and len(self.named) < 2:
             # Label Studio's short export names the field after the project's own control.
-            filled = [name for name, value in record.items() if is_span_list(value, named=True)]
-        if not (filled or lists):
-            unread = [name for name in known if record[name] not in (None, "")]
-            if unread or (words is not None and "answer" not in record):
-                raise self._fail("list of tags or spans")
-            self.reading.count("records with no entity field, read as having none", self.place)
-            return []
-        name = (filled or lists)[0]
-        spans = record.pop(name)
-        by_word = words is not None and fields.plain(name) == "ner"
-        return [s for item in spans for s in marked(item, words, by_word, self.place, self.reading)]
+            filled = [n for n in others if _USUAL.spans(record[n]) and not _GUESS.search(str(n))]
+        if filled or lists:
+            self._add_spans(draft, (filled or lists)[0], has_text)
+            return
+        unread = [name for name in known if record[name] not in (None, "")]
+        unread += [name for name in others if _OFFSETS.search(repr(record[name]))]
+        if unread or (draft.words is not None and not record.keys() & {"answer", "annotation"}):
+            raise self._fail("list of tags or spans", *unread)
+        self.reading.count("records with no entity field, read as having none", self.place)
+
+    def _add_spans(self, draft: Draft, name: str, has_text: bool) -> None:
+        gold, reading, field = self.record.pop(name), self.reading, fields.plain(name)
+        has = {False: True, True: draft.words is not None, "only": not has_text}
+        for shape in SHAPES if gold else ():
+            is_its_field = field in shape.gold or shape.gold is fields.SPANS
+            if is_its_field and has[shape.needs] and (found := shape.spans(gold)) is not None:
+                reading.shapes[shape.name], draft.units = None, shape.units
+                draft.spans = [span for item in found for span in self._marked(*item)]
+                return
+        if gold:
+            raise reading.error(
+                self.place,
+                f"{name!r} holds {quoted(gold)}, which is no known shape; the nearest is our own, "
+                "in which each entity needs a start, an end and a label",
+            )
+
+    def _marked(self, start: Any, end: Any, label: Any, mention: str | None) -> list[Marked]:
+        labels, reading = label if isinstance(label, list) else [label], self.reading
+        if all(is_integer(x) and (reading.label_names or not isinstance(x, str)) for x in labels):
+            labels = name_integers(labels, [self.place] * len(labels), reading)
+        is_named = labels and all(isinstance(name, str) and name.strip() for name in labels)
+        if not (is_named and is_integer(start) and is_integer(end)):
+            cause = f"an entity needs a start, an end and a label: {quoted([start, end, label])}"
+            raise reading.error(self.place, cause)
+        return [Marked(int(float(start)), int(float(end)), x, mention, self.place) for x in labels]
 
     def _tagged(self, text: str, words: Sequence[Offsets], name: str) -> list[Marked]:
+        self.reading.shapes["lists of words and tags"] = None
         tags, reading, places = self.record.pop(name), self.reading, [self.place] * len(words)
         if len(tags) != len(words):
             raise reading.error(self.place, f"{len(words)} tokens but {len(tags)} tags")

@@ -1,5 +1,7 @@
 """Recognising what a path holds, and handing it to its reader."""
 
+import gzip
+import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -26,9 +28,11 @@ _MOST_NAMED = 10
 Batches = Iterator[Iterable[Sentence]]
 
 
-def in_memory(records: Iterable[Any], reading: Reading) -> Iterator[Sentence]:
-    if hasattr(features := getattr(records, "features", None), "to_dict"):
-        arrow.take_label_names(features.to_dict(), reading)  # type: ignore[union-attr]
+def in_memory(records: Any, reading: Reading) -> Iterator[Sentence]:
+    if not hasattr(records, "iloc") and hasattr(getattr(records, "features", None), "to_dict"):
+        arrow.take_label_names(records.features.to_dict(), reading)
+    if hasattr(records, "columns") and hasattr(records, "iloc"):  # A pandas DataFrame.
+        records = json.loads(records.to_json(orient="records", date_format="iso"))
     return read_records(((f"record {n}", item) for n, item in enumerate(records, 1)), reading)
 
 
@@ -42,9 +46,12 @@ def read_path(name: str, reading: Reading) -> Batches:
     elif not path.exists() and (wanted == "dataset" or arrow.is_hub_name(name)):
         yield in_memory(arrow.hub_dataset(name, reading.role, reading), reading)
     elif wanted == "brat" or (not wanted and path.is_file() and _is_brat(path, reading)):
+        reading.shapes["brat"] = None
         yield [read_brat(path, reading)]
     else:
         with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as file:
+            if file.peek(2).startswith(b"\x1f\x8b"):  # type: ignore[union-attr]
+                file = gzip.open(file)  # noqa: SIM115
             # Labelled data is read at once, so that all of it decides the encoding.
             size = -1 if reading.labelled else _CHUNK_BYTES
             read = file.read if reading.labelled else file.read1  # type: ignore[union-attr]
@@ -53,7 +60,7 @@ def read_path(name: str, reading: Reading) -> Batches:
 
 def whole_text(reading: Reading) -> str:
     try:
-        return "".join(decode([Path(reading.name).read_bytes()], reading))
+        return "".join(decode(iter([Path(reading.name).read_bytes()]), reading))
     except OSError as error:
         raise reading.error("", str(error.strerror).lower()) from None
 
@@ -95,6 +102,7 @@ def _text_file(file: Path, folder: Reading) -> Sentence:
 def _file(chunks: Iterator[bytes], reading: Reading) -> Batches:
     head = next(chunks, b"")
     if reading.settings.format == "parquet" or head.startswith(b"PAR1\x15"):
+        reading.shapes["Parquet"] = None
         yield in_memory(arrow.parquet_rows(b"".join([head, *chunks]), reading), reading)
         return
     blocks = _whole_lines(decode(chain([head], chunks), reading), reading)
@@ -108,6 +116,7 @@ def _file(chunks: Iterator[bytes], reading: Reading) -> Batches:
     found = FORMATS.get(reading.settings.format or "") or next(
         kind for kind in FORMATS.values() if kind.recognises(first, reading)
     )
+    reading.shapes[found.title] = None
     if found.read is None:
         raise reading.error("", "a data set is a folder or a name on the Hub, not a file")
     for block in chain([first], blocks) if found.streams else [first + "".join(blocks)]:

@@ -21,7 +21,7 @@ def is_integer(tag: Any) -> bool:
 
 @lru_cache(maxsize=4096)
 def tidy(tag: str) -> str:
-    """Without stray spaces, and with its prefix in upper case."""
+    """Without stray spaces, and with its role in front and in upper case."""
     tag = tag.strip()
     if tag in _ALSO_OUTSIDE:
         return OUTSIDE
@@ -29,7 +29,7 @@ def tidy(tag: str) -> str:
         return f"{tag}-ENTITY"
     spaced = re.sub(r"^(\w) *[-\u2010-\u2014] *", r"\1-", tag)
     upper = spaced[:1].upper() + spaced[1:]
-    return upper if has_prefix(upper) else tag
+    return upper if has_prefix(upper) else re.sub(r"^(.+)[-_]([BIESLU])$", r"\2-\1", tag)
 
 
 def is_tag(cell: str) -> bool:
@@ -46,10 +46,12 @@ def uses_prefixes(tags: Iterable[str]) -> bool:
 def name_integers(tags: Sequence[Any], places: Sequence[str], reading: Reading) -> list[str]:
     names = reading.label_names
     if names is None:
+        if all(str(tag) in reading.settings.label_map for tag in tags):
+            return list(map(str, tags))
         raise reading.error(
             places[0],
-            "the tags are integers with no label names; give the names in order with "
-            "--label-names O,B-PER,I-PER,...",
+            "the labels are integers with no label names; give the names in order from 0 with "
+            "--label-names O,B-PER,I-PER, or name the types' numbers with --label-map 4=PER,7=ORG",
         )
     numbers = [int(float(tag)) for tag in tags]
     for number, place in zip(numbers, places, strict=True):

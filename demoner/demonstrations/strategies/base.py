@@ -16,6 +16,7 @@ class Strategy:
     """Subclass one of the two kinds below. Its docstring says what it shows, for the manual."""
 
     own_settings: tuple[str, ...] = ()  # Settings that matter only with this strategy.
+    own_defaults: dict[str, Any] = {}  # They replace the recipe's, but not the user's settings.
     refused_templates: tuple[str, ...] = ()
     shows_anything = True
     stores_sentences = True  # Whether the model folder gets text from the pool.

@@ -18,7 +18,7 @@ _RARE_SHARE, _RARE_AT_LEAST = 0.02, 20
 class Related(PerInputStrategy):
     """Two sentences of `--unlabeled` that share the input's rare words, never the input itself."""
 
-    refused_templates = ("no-context",)
+    own_defaults, refused_templates = {"attention": "full"}, ("no-context",)
     draws_on_raw_text = needs_text = True
     suits_prompts = False
 

@@ -54,7 +54,7 @@ def load(path: Path, threads: int) -> ExportedModel:
         predictor = Predictor(
             OnnxNetwork(path / GRAPH_FILE, description["labels"], subwords, layout, threads),
             fixed_source(description["demonstrations"]["parts"]),
-            WordStyle(**description["word_style"]),
+            WordStyle.from_json(description["word_style"]),
             stored_terms(path, description),
         )
         return ExportedModel(predictor, description["settings"], reports, export, files, threads)

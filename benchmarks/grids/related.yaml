@@ -1,0 +1,7 @@
+# Raw text as the demonstration, with no self-training.
+config: protocol.yaml
+corpus: [conll, bc5cdr]
+sample: 42
+rows:
+  - strategy: none
+  - {strategy: [related, unrelated], unlabeled: true, rounds: 0}
