@@ -4,6 +4,9 @@ import inspect
 
 from demoner import Demonstration, Sentence, Span
 from demoner.cli.flags import choices_of, grouped
+from demoner.corpus.readers import fields
+from demoner.corpus.readers.formats import FORMATS
+from demoner.corpus.readers.shapes import SHAPES
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.demonstrations.templates import TEMPLATES
@@ -40,6 +43,25 @@ def templates() -> str:
     names = {"PER": "person", "ORG": "organization"}
     rows = [[f"`{name}`", f"`{' '.join(form(demo, names))}`"] for name, form in TEMPLATES.items()]
     return table(["`--template`", "Renders"], rows)
+
+
+def formats() -> str:
+    return table(["`--format`", "Reads"], [[f"`{name}`", f.title] for name, f in FORMATS.items()])
+
+
+def shapes() -> str:
+    needs = {False: "text", True: "words", "only": "words and no text"}
+    rows = [
+        [
+            shape.name,
+            needs[shape.needs],
+            "any" if shape.gold is fields.SPANS else value(shape.gold[0]),
+            shape.items.__doc__ or f"`{shape.edges[0]}`, `{shape.edges[1]}` and a label",
+            " or ".join(shape.units),
+        ]
+        for shape in SHAPES
+    ]
+    return table(["Shape", "Needs", "Gold field", "An entity", "Offsets"], rows)
 
 
 def _setting_row(schema: type[Settings | IclSettings], name: str) -> list[str]:

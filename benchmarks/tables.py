@@ -23,6 +23,8 @@ FORMS: dict[str, Callable[..., str]] = {
     "tagging": tagging_speed,
     "training": training_speed,
     "strategies": reference_tables.strategies,
+    "formats": reference_tables.formats,
+    "shapes": reference_tables.shapes,
     "templates": reference_tables.templates,
     "settings": reference_tables.settings,
     "prompt-settings": reference_tables.prompt_settings,

@@ -54,8 +54,9 @@ def clone(tmp_path, stand_in, monkeypatch):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     for name in ("train.conll", "test.conll"):
         shutil.copy(EXAMPLE / name, tmp_path)
+    (tmp_path / "terms.tsv").write_text("Charles Babbage\tPER\n")
     if not os.environ.get("DEMONER_REAL_MODELS"):
-        for name in ("bert-base-cased", "dslim/bert-base-NER"):
+        for name in ("bert-base-cased", "dslim/bert-base-NER", "bert-base-multilingual-cased"):
             shutil.copytree(stand_in, tmp_path / name)
     return tmp_path
 

@@ -151,3 +151,20 @@ def test_doccano_output_counts_utf16_and_csv_output_keeps_ids(cli, write):
     assert [3, 11, "PER"] in json.loads(written)["label"]
     header, *rows = cli(*command, "--to", "csv").out.splitlines()
     assert header.endswith(",score,id") and rows and all(row.endswith(",'=7") for row in rows)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "tag,word,note\nB-PER,Ada,\n,left,x\n",
+        "Ada\tB-PER\nleft\t\n",
+        "Ada,B-PER\nleft,\n",
+        "```csv\nword,tag\nAda,B-PER\nleft,\n```\n",
+        '"Ada"\t"PER-B"\n"left"\t"O"\n',
+        "Ada/B-PER left/O\n",
+        "#FORMAT=WebAnno TSV 3.3\r#T_SP=custom.Name|kind\r1-1\t0-3\tAda\tPER\r1-2\t4-8\tleft\t_\r",
+    ],
+)
+def test_other_spellings(write, content):
+    (found,) = read_labelled(write(content))
+    assert (found.words, mentions([found])) == (("Ada", "left"), [[("Ada", "PER")]])

@@ -67,7 +67,9 @@ def column_rows(text: str) -> tuple[list[TableRow], list[str]]:
             else:
                 cells = _SPACES.split(line.strip(" \t"))
                 cells = ["", *cells] if line[0] in " \t" and len(cells) == 1 else cells
-            if unquote and '"' in line:
+            if unquote and line.startswith('"') and line.rstrip().endswith('"') and '"\t"' in line:
+                cells = [cell[1:-1].replace('""', '"') for cell in cells]
+            elif unquote and '"' in line:
                 cells = [_unquoted(cell) for cell in cells]
             rows.append(TableRow(number, cells, _COMMENT.match(line) is not None))
     first = next((row for row in rows if row.cells and not row.may_be_comment), None)
@@ -118,13 +120,15 @@ def read_columns(text: str, reading: Reading) -> Iterator[Sentence]:
 def read_word_rows(
     rows: Sequence[TableRow], header: list[str], reading: Reading
 ) -> Iterator[Sentence]:
-    rows = _with_outside(rows, reading) if reading.labelled else rows
+    rows = _with_outside(rows, header, reading) if reading.labelled else rows
     if not (usual := usual_rows(rows)):
         return
     columns = find_columns([row.cells for row in usual], header, usual[0].place, reading)
     all_tags = [columns.tag_in(row.cells) for row in usual]
     width, known_tags = len(usual[0].cells), set(all_tags)
     codes = {_LANGUAGE_CODE.sub(r"\1", row.cells[columns.word]) for row in usual}
+    if codes == {""}:
+        raise reading.error(usual[0].place, "the column of words is empty")
     code = codes.pop() if len(usual) > 2 and len(codes) == 1 else ""
     if code := code * code.endswith(":"):
         reading.count(f"left out {code!r} before every word", times=0)
@@ -152,22 +156,26 @@ def read_word_rows(
     yield from (reading.attempt(group[0].place, read, group) for group in groups)
 
 
-def _with_outside(rows: Sequence[TableRow], reading: Reading) -> Sequence[TableRow]:
-    """In a table with no O at all, an empty last cell or one that says None stands for it."""
+def _with_outside(
+    rows: Sequence[TableRow], header: list[str], reading: Reading
+) -> Sequence[TableRow]:
+    """In a table with no O at all, a tag that is empty or says None stands for it."""
     filled = [row.cells for row in rows if row.cells and not row.may_be_comment]
-    width = max(map(len, filled), default=0)
-    last = {cells[-1].lower() if len(cells) == width else "" for cells in filled}
-    if "o" in last or last.isdisjoint(fields.NOTHING) or last <= {*fields.NOTHING}:
+    widths, named = {*map(len, filled)} or {1}, fields.matching(header, fields.TAGS)
+    at = header.index(named[0]) if named else max(widths) - 1
+    tags = {"".join(cells[at : at + 1]).lower() for cells in filled}
+    others = tags - {*fields.NOTHING}
+    if not others or others == tags or "o" in tags or any("O" in cells[1:] for cells in filled):
         return rows
-    if any("O" in cells[1:] for cells in filled) or {*map(len, filled)} - {width, width - 1}:
-        return rows
-    if len({*map(len, filled)}) > 1 and not all(is_tag(x.upper()) for x in last - {""}):
+    if min(widths) < at or (len(widths) > 1 and not all(is_tag(tag.upper()) for tag in others)):
         return rows
     reading.count("it has no O, so empty tags and None are read as O", times=0)
 
     def tagged(cells: list[str]) -> list[str]:
-        is_outside = cells and (len(cells) < width or cells[-1].lower() in fields.NOTHING)
-        return [*cells[: width - 1], "O"] if is_outside else cells
+        if not "".join(cells[: at + 1] if at else cells[:2]):
+            return []  # Only a note stands beside this break between sentences.
+        is_outside = cells and "".join(cells[at : at + 1]).lower() in fields.NOTHING
+        return [*cells[:at], "O", *cells[at + 1 :]] if is_outside else cells
 
     return [row if row.may_be_comment else row._replace(cells=tagged(row.cells)) for row in rows]
 

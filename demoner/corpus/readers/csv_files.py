@@ -93,6 +93,8 @@ def csv_rows(text: str, delimiter: str, reading: Reading) -> Iterator[TableRow]:
             yield TableRow(line, ["?"], fault=cause + lost)
         else:
             cells = cells if any(cell.strip(" \t") for cell in cells) else []
+            if len(cells) == 1 and cells[0].startswith("```"):
+                continue  # The table was copied from Markdown.
             yield TableRow(line, cells, bool(cells) and cells[0].startswith(("# ", "## ")))
 
 
@@ -168,7 +170,9 @@ def _entity_rows(
         entity = dict(zip(header, chain(row.cells, repeat("")), strict=False))
         own = entity.pop(text)
         _, record = found.setdefault(own, (row.place, {"text": own, "entities": []}))
-        if any(entity[name].strip() for name in fields.matching(header, _STARTS)):
+        if any(
+            entity[name].strip() for name in fields.matching(header, (*_STARTS, "label", "type"))
+        ):
             record["entities"].append(entity)
     return found.values()
 

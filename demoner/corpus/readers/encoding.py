@@ -57,6 +57,8 @@ def decode(chunks: Iterator[bytes], reading: Reading) -> Iterator[str]:
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         yield _sheet_as_csv(b"".join([head, *chunks]), reading)
         return
+    if head.startswith(b"\x1f\x8b"):
+        raise reading.error("", "not a text file (gzip); unpack it, or end its name in .gz")
     encoding, line = reading.settings.encoding or _encoding_of(head, reading), 1
     try:
         decoder = codecs.getincrementaldecoder(encoding)("demoner")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from demoner.corpus.readers.context import Reading, quoted
 from demoner.corpus.readers.encoding import split_lines
@@ -37,19 +38,23 @@ def read_pubtator(text: str, reading: Reading) -> Iterator[Sentence]:
 
 
 def read_webanno(text: str, reading: Reading) -> Iterator[Sentence]:
-    layers = [line.split("|") for line in re.findall("(?m)^#T_SP=([^\t\r\n]*)", text)]
+    layers = [line.split("|") for line in re.findall("#T_SP=([^\t\r\n]*)", text)]
     names = [f"{layer[0]}.{feature}" for layer in layers for feature in layer[1:] or [""]]
     usual = [n for n, name in enumerate(names, 4) if name.endswith("NamedEntity.value")]
     column = str([*(reading.settings.columns or [])[1:2], *usual, 4 if len(names) == 1 else ""][0])
     if not column.isdecimal():
         raise reading.error("", "no layer is NamedEntity; choose its column, as in --columns 3,4")
-    for block in _blocks(text, r"\d+-1\t"):
+    rows = [
+        line for (line,) in filter(None, _blocks(text, "")) if not line[1].startswith(("#", "```"))
+    ]
+    for _, same in groupby(rows, lambda row: row[1].partition("-")[0].strip()):
+        block = list(same)
         words: list[str] = []
         found: dict[tuple[str, str | int], Span] = {}
-        for place, line in (item for item in block if not item[1].startswith("#")):
+        for place, line in block:
             cells = [re.sub(r"\\(.)", r"\1", cell) for cell in line.split("\t")]
-            if len(cells) < max(3, int(column)) or "." in cells[0]:
-                raise reading.error(place, "too few columns, or an entity inside a word")
+            if len(cells) < max(3, int(column)) or not re.fullmatch(r" *\d+-\d+ *", cells[0]):
+                raise reading.error(place, f"{quoted(line)} is not the row of a whole word")
             # PER[1] marks each word of one entity. A type with no number covers just its word.
             for label, number in re.findall(r"([^|\[]+)(?:\[(\d+)\])?", cells[int(column) - 1]):
                 if label == "*":

@@ -18,19 +18,23 @@ def _objects(gold: Any) -> list[Item]:
 
 
 def _triples(gold: Any) -> list[Item]:
+    """`[start, end, label]`"""
     items = (item if isinstance(item, list | tuple) else () for item in gold)
     return [dict(zip(("start", "end", "label"), item, strict=False)) for item in items]
 
 
 def _pairs(gold: Any) -> list[Item]:
+    """`span: [start, end]` and a label"""
     return [{**item, "start": item["span"][0], "end": item["span"][1]} for item in gold]
 
 
 def _points(gold: Any) -> list[Item]:
+    """`label`, and `points` with `start` and `end`"""
     return [{**point, "label": item["label"]} for item in gold for point in item["points"]]
 
 
 def _by_mention(gold: Any) -> list[Item]:
+    """`{label: {mention: [[start, end]]}}`"""
     pairs = [(label, *pair) for label, mentions in gold.items() for pair in mentions.items()]
     return [{"start": a, "end": b, "label": x, "text": y} for x, y, at in pairs for a, b in at]
 

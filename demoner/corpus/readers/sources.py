@@ -49,12 +49,11 @@ def read_path(name: str, reading: Reading) -> Batches:
         reading.shapes["brat"] = None
         yield [read_brat(path, reading)]
     else:
-        with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as file:
-            if file.peek(2).startswith(b"\x1f\x8b"):  # type: ignore[union-attr]
-                file = gzip.open(file)  # noqa: SIM115
+        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        with nullcontext(sys.stdin.buffer) if name == "-" else opener(path, "rb") as file:
             # Labelled data is read at once, so that all of it decides the encoding.
             size = -1 if reading.labelled else _CHUNK_BYTES
-            read = file.read if reading.labelled else file.read1  # type: ignore[union-attr]
+            read = getattr(file, "read" if reading.labelled else "read1")
             yield from _file(iter(lambda: read(size), b""), reading)
 
 
