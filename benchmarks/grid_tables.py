@@ -68,7 +68,7 @@ def changes(_: Grid, groups: list[Comparison]) -> str:
     """The first row's F1 on each corpus, and how far each other row is from it."""
     first, *others = zip(*(group.rows for group in groups), strict=True)
     start = [mean_f1(row) for row in first]
-    rows = [["Nothing: the defaults", *(f"{f1:.1f}" for f1 in [*start, fmean(start)])]]
+    rows = [["Nothing", *(f"{f1:.1f}" for f1 in [*start, fmean(start)])]]
     for own in others:
         moved = [mean_f1(row) - f1 for row, f1 in zip(own, start, strict=True)]
         label = ", ".join(

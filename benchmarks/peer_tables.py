@@ -1,10 +1,8 @@
 """The comparisons with the peers as Markdown tables."""
 
-import json
 from statistics import fmean, median, stdev
-from typing import Any
 
-from record import RESULTS
+from record import read_record
 
 from demoner.display.report_formats import markdown_table
 from demoner.display.report_tables import Table
@@ -24,20 +22,16 @@ TAGGERS = {
 UNDER_THE_LIMIT = TAGGERS.keys() - {"demoner_int8", "flair", "span_marker"}
 
 
-def _read(name: str) -> Any:
-    return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
-
-
 def flair_accuracy(*corpora: str) -> str:
     rows = []
     for corpus in corpora:
-        f1 = [100 * _read(f"flair_{corpus}_25_{sample}")["test"]["f1"] for sample in SAMPLES]
+        f1 = [100 * read_record(f"flair_{corpus}_25_{sample}")["test"]["f1"] for sample in SAMPLES]
         rows.append([corpus, *(f"{one:.1f}" for one in f1), f"{fmean(f1):.1f} ± {stdev(f1):.1f}"])
     return markdown_table(Table("", ["Flair, by sample", *SAMPLES, "Mean"], rows))
 
 
 def tagging_speed() -> str:
-    taggers = _read("tagging")["taggers"]
+    taggers = read_record("tagging")["taggers"]
     rows = []
     for name, title in TAGGERS.items():
         result = taggers[name]
@@ -58,7 +52,7 @@ def tagging_speed() -> str:
 
 
 def training_speed() -> str:
-    ours, flair = (_read(f"training_time_{name}")["seconds"] for name in ("demoner", "flair"))
-    times = {"demoner, with its defaults": ours, "Flair's fine-tuning": flair}
+    ours, flair = (read_record(f"training_time_{name}")["seconds"] for name in ("demoner", "flair"))
+    times = {"demoner, with popular": ours, "Flair's fine-tuning": flair}
     rows = [[title, f"{own:.1f}", f"{own / flair:.2f}"] for title, own in times.items()]
     return markdown_table(Table("", ["Training", "Seconds", "Share of Flair's time"], rows))

@@ -19,6 +19,10 @@ def processor() -> str:
     return f"{names[0] if names else platform.processor()}, {os.cpu_count()} cores"
 
 
+def read_record(name: str) -> Any:
+    return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
+
+
 def record(name: str, command: str, figures: dict[str, Any]) -> None:
     """Print the figures, and write them to `results/<name>.json`."""
     git = ["git", "-C", str(ROOT), "rev-parse", "--short", "HEAD"]

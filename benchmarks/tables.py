@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
+import record_tables
 import reference_tables
 from grid_tables import changes, compact, grid_table, timed, whole
 from peer_tables import flair_accuracy, tagging_speed, training_speed
@@ -22,6 +23,8 @@ FORMS: dict[str, Callable[..., str]] = {
     "flair": flair_accuracy,
     "tagging": tagging_speed,
     "training": training_speed,
+    "languages": record_tables.languages,
+    "serving": record_tables.serving,
     "strategies": reference_tables.strategies,
     "formats": reference_tables.formats,
     "shapes": reference_tables.shapes,

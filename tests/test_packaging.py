@@ -9,7 +9,15 @@ import sys
 import pytest
 
 import demoner
-from tests.helpers import ROOT, TINY
+from tests.helpers import FIXTURES, ROOT, TINY
+from tests.serving import call, running
+
+IN_SPACY = """
+import sys, spacy
+nlp = spacy.blank("en")
+nlp.add_pipe("demoner", config={"model": sys.argv[1]})
+print(nlp("Ada King left").ents[0])
+"""
 
 
 def run(*command, **options):
@@ -44,6 +52,13 @@ def test_installed_outside_the_checkout_it_trains(route, tmp_path):
     assert (site / "demoner/display/templates/page.html").is_file()
     printed = run(site / "bin" / "demoner", "train", "--encoder", TINY, "--epochs", "1", **outside)
     assert "Saved the model" in printed
+    if route == "wheel":
+        export = shutil.copytree(FIXTURES / "models" / "export-v1", tmp_path / "export")
+        assert run(sys.executable, "-c", IN_SPACY, export, **outside) == "Ada King\n"
+        program, place = [site / "bin" / "demoner"], {"cwd": tmp_path, "PYTHONPATH": str(site)}
+        with running("serve", "--model", export, program=program, **place) as server:
+            assert "<textarea" in call(server.url)[1]
+            assert call(f"{server.url}/entities", {"texts": ["Ada King left"]})[1]["entities"][0]
 
 
 def documented():

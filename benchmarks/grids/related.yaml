@@ -1,6 +1,6 @@
 # Raw text as the demonstration, with no self-training.
 config: protocol.yaml
-corpus: [conll, bc5cdr]
+corpus: conll
 sample: 42
 rows:
   - strategy: none

@@ -13,6 +13,7 @@ from demoner.settings import ReadSettings, RunSettings, resolve, validate
 from demoner.tagger.demo_source import FixedSource
 from demoner.tagger.loading import load, packed, unpacked
 from demoner.tagger.model import LoadedModel
+from demoner.tagger.on_hub import locate, push
 from demoner.training.data import load_data, settled
 
 
@@ -40,15 +41,33 @@ class Tagger:
         template: Callable[..., Any] | None = None,
         device: Any = "auto",
         terms: Any = None,
+        revision: str | None = None,
     ) -> "Tagger":
-        """Load a model folder. Pass your own strategy or template again if it asks for one."""
+        """Load a model folder, or OWNER/NAME from the Hub.
+
+        Pass your own strategy or template again if it asks for one.
+        """
         running = validate(RunSettings, {"device": device or "auto"})
-        model = load(Path(path), running, strategy, template)
+        model = load(locate(path, revision), running, strategy, template)
         model.predictor = model.predictor.with_terms(terms, ReadSettings())
         return cls(model, running.device, strategy=strategy, template=template)
 
     def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         self._model.save(Path(path), overwrite=overwrite)
+
+    def push_to_hub(
+        self,
+        repo_id: str,
+        *,
+        private: bool = True,
+        allow_text: bool = False,
+        token: str | None = None,
+    ) -> str:
+        """Upload the model, and return the commit's address.
+
+        One that holds labelled sentences, raw text or terms is refused unless `allow_text`.
+        """
+        return push(self._model, repo_id, private=private, allow_text=allow_text, token=token)
 
     @property
     def labels(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Print labelled data as JSON Lines or CoNLL columns."""
+"""Print labelled data as JSON Lines, CoNLL columns or a spaCy DocBin."""
 
 import argparse
 import sys
@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from typing import get_args
 
 from demoner.cli import flags
+from demoner.corpus.doc_bins import as_doc_bin
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.schemes import Scheme
 from demoner.corpus.sentence import Sentence
 from demoner.corpus.writers import as_conll, as_record, json_line
+from demoner.errors import DemonerError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="labelled data, or - for standard input")
-    flags.add_choice(parser, "to", ("jsonl", "conll"), "the output")
+    flags.add_choice(parser, "to", ("jsonl", "conll", "spacy"), "the output")
     flags.add_choice(parser, "scheme", get_args(Scheme), "CoNLL's tags")
     flags.add_reading(parser)
 
@@ -22,6 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def print_records(records: Sequence[Sentence], options: argparse.Namespace) -> None:
     if options.to == "conll":
         sys.stdout.writelines([as_conll(record, options.scheme) for record in records])
+    elif options.to == "spacy":
+        if sys.stdout.isatty():
+            raise DemonerError("a DocBin is not text; send it to a file, as in > train.spacy")
+        sys.stdout.buffer.write(as_doc_bin(records))
     else:
         sys.stdout.writelines(json_line(as_record(record)) + "\n" for record in records)
 

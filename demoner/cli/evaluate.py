@@ -1,7 +1,6 @@
 """Score a model, or a file of predictions, on labelled data."""
 
 import argparse
-from pathlib import Path
 
 from demoner.cli import flags
 from demoner.corpus.readers import read_labelled
@@ -37,7 +36,7 @@ def run(options: argparse.Namespace) -> None:
             raise DemonerError(f"--{flag} needs --model; for a file, give it to predict")
     for files in (options.test, options.predictions, options.terms):
         check_not_an_input(options.html, *each_source(files))
-    labels = read_description(Path(options.model))["labels"] if options.model else []
+    labels = read_description(flags.model_path(options))["labels"] if options.model else []
     records = read_labelled(options.test, flags.reading(options), role="test", known_labels=labels)
     indices = scored_indices(records, "test", options.paper_filter, options.limit)
     scored = [records[index] for index in indices]

@@ -17,10 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", required=True, metavar="DIR", help="the folder to write")
     flags.add_switch(parser, "int8", "round the weights: faster and smaller")
     flags.add_settings(parser, ["overwrite", "device"])
+    flags.add_revision(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    source, output = Path(options.model), Path(options.output)
+    source, output = flags.model_path(options), Path(options.output)
     _check_source(source)
     if source.resolve().is_relative_to(output.resolve()):
         raise DemonerError(

@@ -24,6 +24,7 @@ from demoner.settings import (
     validate,
 )
 from demoner.settings.schema import SettingGroup
+from demoner.tagger.on_hub import locate
 
 if TYPE_CHECKING:
     from demoner.runtime.workers import Workers
@@ -163,10 +164,29 @@ def page(text: str) -> Path:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add_revision(parser)
     add_settings(parser, ["terms", *RunSettings.model_fields])
     for kind in ("strategy", "template"):
         text = f"your own {kind}, if the model was trained with one"
         parser.add_argument(f"--{kind}", metavar="MODULE:FUNCTION", help=text)
+
+
+def add_port(parser: argparse.ArgumentParser, default: int) -> None:
+    def port(text: str) -> int:
+        if not text.isdecimal() or int(text) > 65535:
+            raise argparse.ArgumentTypeError(f"expected a port from 0 to 65535, not {text!r}")
+        return int(text)
+
+    text = f"0 takes a free one (default: {default})"
+    parser.add_argument("--port", type=port, default=default, metavar="N", help=text)
+
+
+def add_revision(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--revision", help="for a model on the Hub: a branch, tag or commit")
+
+
+def model_path(options: argparse.Namespace) -> Path:
+    return locate(options.model, getattr(options, "revision", None))
 
 
 def add_threshold(parser: argparse.ArgumentParser) -> None:
@@ -183,7 +203,7 @@ def load_model(options: argparse.Namespace) -> tuple["LoadedModel", "Workers | N
     from demoner.tagger.loading import load
 
     settings = running(options)
-    model = load(Path(options.model), settings, options.strategy, options.template)
+    model = load(model_path(options), settings, options.strategy, options.template)
     model.predictor = model.predictor.with_terms(getattr(options, "terms", None), reading(options))
     if language := reading(options).language:
         style = replace(model.predictor.word_style, language=language)

@@ -37,29 +37,37 @@ def as_record(sentence: Sentence, entities: Sequence[Entity] | None = None) -> d
     return record | {key: value for key, value in sentence.extra.items() if key not in record}
 
 
-def as_doccano(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
+def doccano_spans(text: str, entities: Sequence[Entity]) -> list[list[Any]]:
     """doccano's page counts UTF-16 units, of which an emoji takes two."""
-    wide = [index for index, character in enumerate(sentence.text) if ord(character) > 0xFFFF]
-    label = [[*(at + bisect_left(wide, at) for at in (e.start, e.end)), e.label] for e in entities]
+    wide = [index for index, character in enumerate(text) if ord(character) > 0xFFFF]
+    return [[*(at + bisect_left(wide, at) for at in (e.start, e.end)), e.label] for e in entities]
+
+
+def as_doccano(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
+    label = doccano_spans(sentence.text, entities)
     others = {key: value for key, value in sentence.extra.items() if key != "entities"}
     return {**others, "text": sentence.text, "label": label}
 
 
-def as_label_studio(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
-    """A task with predictions, for Label Studio's named-entity template."""
-    results = [
+def label_studio_results(entities: Sequence[Entity], from_name: str, to_name: str) -> list[Any]:
+    return [
         {
-            "from_name": "label",
-            "to_name": "text",
+            "from_name": from_name,
+            "to_name": to_name,
             "type": "labels",
             "value": {"start": e.start, "end": e.end, "text": e.text, "labels": [e.label]},
             "score": e.score,
         }
         for e in entities
     ]
+
+
+def as_label_studio(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
+    """A task with predictions, for Label Studio's named-entity template."""
+    result = label_studio_results(entities, "label", "text")
     return {
         "data": {**sentence.extra, "text": sentence.text},
-        "predictions": [{"model_version": "demoner", "result": results}],
+        "predictions": [{"model_version": "demoner", "result": result}],
     }
 
 

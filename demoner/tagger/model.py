@@ -9,6 +9,7 @@ from typing import Any
 
 from demoner.corpus.terms import TermList
 from demoner.demonstrations.record import VocabularyEntry
+from demoner.demonstrations.strategies import stored_strategy
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.storage import atomic_folder, read_json, write_json
 from demoner.tagger.card import model_card
@@ -35,6 +36,12 @@ class LoadedModel(ABC):
     @abstractmethod
     def describe_device(self) -> str:
         """Where it tags, and in which precision."""
+
+    def texts_held(self) -> list[str]:
+        """The kinds of the user's own text that its folder would hold."""
+        strategy = stored_strategy(self.settings["strategy"])
+        shown = "raw text" if strategy.draws_on_raw_text else "labelled sentences"
+        return [shown] * strategy.stores_sentences + ["terms"] * bool(self.predictor.terms)
 
     def save(self, path: Path, *, overwrite: bool) -> None:
         with new_folder(path, overwrite=overwrite) as draft:

@@ -191,7 +191,8 @@ def test_parquet_and_saved_data_sets_bring_their_label_names(tmp_path):
 def test_a_hub_name_chooses_its_subset_and_split(monkeypatch):
     import datasets
 
-    def load_dataset(name, subset):
+    def load_dataset(name, subset, revision):
+        name += f"#{revision}" * bool(revision)
         splits = {split: [f"{name} {subset} {split}"] for split in ("train", "validation")}
         return datasets.DatasetDict(
             {
@@ -203,6 +204,12 @@ def test_a_hub_name_chooses_its_subset_and_split(monkeypatch):
     monkeypatch.setattr(datasets, "load_dataset", load_dataset)
     assert read_labelled("owner/set@en", role="dev")[0].text == "owner/set en validation"
     assert read_labelled("owner/set:train", role="dev")[0].text == "owner/set None train"
+    assert (
+        read_labelled("an.owner/v1.2:train#refs/pr/3")[0].text
+        == "an.owner/v1.2#refs/pr/3 None train"
+    )
+    with pytest.raises(DemonerError, match="no such file or directory"):
+        read_labelled("absent/train.conll")
 
 
 @pytest.mark.parametrize(

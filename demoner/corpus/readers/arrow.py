@@ -12,7 +12,11 @@ from demoner.errors import first_line
 from demoner.runtime.extras import require
 from demoner.runtime.storage import read_json
 
-_HUB_NAME = re.compile(r"(?P<name>\w[\w-]*/\w[\w-]*)(?:@(?P<subset>[\w.-]+))?(?::(?P<split>\w+))?")
+_HUB_NAME = re.compile(
+    r"(?P<name>\w[\w.-]*/\w[\w.-]*)(?:@(?P<subset>[\w.-]+))?"
+    r"(?::(?P<split>\w+))?(?:#(?P<revision>\S+))?"
+)
+_DATA_FILE = re.compile(r"(?i)\.(txt|conllu?p?|iob2?|[ct]sv|jsonl?|parquet|xlsx?|gz|ann|spacy)$")
 _SPLITS = {"train": ("train",), "dev": ("validation", "dev", "valid"), "test": ("test",)}
 
 
@@ -69,15 +73,18 @@ def folder_rows(path: Path, role: str | None, reading: Reading) -> list[Any]:
 
 
 def is_hub_name(name: str) -> bool:
-    """OWNER/NAME[@SUBSET][:SPLIT], where OWNER is no folder here."""
-    return _HUB_NAME.fullmatch(name) is not None and not Path(name).parent.exists()
+    """OWNER/NAME[@SUBSET][:SPLIT][#REVISION], where OWNER is no folder here."""
+    is_local = Path(name.partition("/")[0]).exists() or _DATA_FILE.search(name)
+    return _HUB_NAME.fullmatch(name) is not None and not is_local
 
 
 def hub_dataset(name: str, role: str | None, reading: Reading) -> Any:
     parts = match.groupdict() if (match := _HUB_NAME.fullmatch(name)) else {"name": name}
     datasets = require(f"{name}: no such file; a data set on the Hub", "datasets", "datasets")
     try:
-        splits = datasets.load_dataset(parts["name"], parts.get("subset"))
+        splits = datasets.load_dataset(
+            parts["name"], parts.get("subset"), revision=parts.get("revision")
+        )
     except Exception as error:  # The Hub's client raises many unrelated kinds.
         cause = f"no such file, nor a data set on the Hugging Face Hub ({first_line(error)})"
         raise reading.error("", cause) from None

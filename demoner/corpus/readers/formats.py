@@ -45,5 +45,6 @@ FORMATS = {
     "conll": Format("CoNLL columns", columns.is_columns, columns.read_columns),
     "text": Format("plain text", lambda text, reading: True, _read_lines, streams=True),
     "parquet": Format("Parquet"),
+    "spacy": Format("a spaCy DocBin, named .spacy"),
     "dataset": Format("a Hugging Face data set"),
 }

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from demoner.corpus.doc_bins import doc_bin_records
 from demoner.corpus.readers import arrow
 from demoner.corpus.readers.brat import read_brat
 from demoner.corpus.readers.context import Reading
@@ -45,6 +46,9 @@ def read_path(name: str, reading: Reading) -> Batches:
         yield from _folder(path, reading)
     elif not path.exists() and (wanted == "dataset" or arrow.is_hub_name(name)):
         yield in_memory(arrow.hub_dataset(name, reading.role, reading), reading)
+    elif wanted == "spacy" or (not wanted and path.suffix == ".spacy"):
+        reading.shapes["a spaCy DocBin"] = None
+        yield in_memory(doc_bin_records(path.read_bytes(), name), reading)
     elif wanted == "brat" or (not wanted and path.is_file() and _is_brat(path, reading)):
         reading.shapes["brat"] = None
         yield [read_brat(path, reading)]

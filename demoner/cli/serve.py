@@ -1,0 +1,38 @@
+"""Tag over HTTP, also as Label Studio's machine-learning backend."""
+
+import argparse
+import os
+
+from demoner.cli import flags
+from demoner.runtime.extras import require
+from demoner.runtime.reporting import notice
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, metavar="DIR", help="a model folder")
+    parser.add_argument("--host", default="127.0.0.1", help="(default: this machine only)")
+    flags.add_port(parser, 8000)
+    for flag, default, text in (
+        ("--max-bytes", 1_000_000, "the largest body of a request"),
+        ("--max-waiting", 256, "the most requests that may wait to be tagged"),
+    ):
+        text += f" (default: {default:,})"
+        parser.add_argument(flag, type=flags.count, default=default, metavar="N", help=text)
+    flags.add_model_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    for library in ("fastapi", "uvicorn"):
+        require("serve", library, "web")
+
+    from demoner.api.tagger import Tagger
+    from demoner.integrations import server, web
+
+    key = os.environ.get("DEMONER_API_KEY", "").strip()
+    with web.bound(options.host, options.port) as listener:
+        if not key and not web.is_loopback(listener):
+            notice("warning: other machines can use this server with no key; set DEMONER_API_KEY")
+        model, _ = flags.load_model(options)
+        notice(f"tagging on {model.describe_device()}")
+        limits = {"max_bytes": options.max_bytes, "max_waiting": options.max_waiting}
+        web.listen(server.make_app(Tagger(model), key=key, **limits), listener)

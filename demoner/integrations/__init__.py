@@ -1,0 +1,1 @@
+"""Thin layers over `Tagger`, for the places where users run it."""
