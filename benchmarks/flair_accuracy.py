@@ -14,6 +14,7 @@ from record import record
 from demoner import Sentence, Span
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import labels_of
+from demoner.corpus.writers import as_record, json_line
 from demoner.evaluation.scored_sets import read_test
 from demoner.evaluation.scores import score
 from demoner.settings import ReadSettings
@@ -57,6 +58,7 @@ def main() -> None:
     parser.add_argument("--paper-filter", action="store_true")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--output", help="keep Flair's model in this folder")
+    parser.add_argument("--predictions", type=Path, help="write them here, for a grid to compare")
     options = parser.parse_args()
     train = read_labelled(options.train)
     test = read_test(
@@ -67,6 +69,9 @@ def main() -> None:
         [sentence.entity(Span(*span)) for span in spans]
         for sentence, spans in zip(test, result["spans"], strict=True)
     ]
+    if options.predictions:
+        lines = [f"{json_line(one)}\n" for one in map(as_record, test, predicted)]
+        options.predictions.write_text("".join(lines), "utf-8")
     scores = score([sentence.entities for sentence in test], predicted)
     figures = {"versions": result["versions"], "test": scores}
     record(options.name, shlex.join(["python", *sys.argv]), figures)

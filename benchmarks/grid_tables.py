@@ -95,6 +95,8 @@ def whole(_: Grid, groups: list[Comparison]) -> str:
     """The report's own tables, without the times: the cells shared their machine."""
     blocks = []
     for table in report_tables(groups, []):
+        if "by type" in table.title:
+            continue
         kept = [index for index, name in enumerate(table.header) if name not in TIMES]
         header, *rows = ([line[i] for i in kept] for line in (table.header, *table.rows))
         blocks += [f"**{table.title}**", markdown_table(Table("", header, rows)), *table.notes]

@@ -32,6 +32,7 @@ def main() -> None:
         else:
             flags = ["--train", options.train, "--threads", str(options.threads)]
             command = [sys.executable, "-m", "demoner", "train", *flags, "--output", output]
+            command += ["--strategy", "popular"]
             subprocess.run(command, check=True, stdout=sys.stderr)
         figures |= {"threads": options.threads, "seconds": round(time.perf_counter() - started, 1)}
     record(f"training_time_{options.tool}", shlex.join(["python", *sys.argv]), figures)

@@ -47,8 +47,7 @@ def run(options: argparse.Namespace) -> None:
         found = model.predictor.predict(scored, workers, "scoring")
         predicted = [item.above(options.threshold) for item in found]
     else:
-        everything = read_predictions(options.predictions, records)
-        predicted = [everything[index] for index in indices]
+        predicted = read_predictions(options.predictions, records, indices)
     if not is_first_process():
         return
     scores = score([record.entities for record in scored], predicted)

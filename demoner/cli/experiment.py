@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", type=Path, metavar="DIR", help="the corpora's folder (default: .)"
     )
     parser.add_argument("--output", type=Path, metavar="DIR", help="the folder of results")
-    flags.add_switch(parser, "dry-run", "list the cells, and run none")
+    flags.add_switch(parser, "dry-run", "list the cells and estimate their cost, but run none")
     flags.add_assignments(parser, "set", "replace one of the grid's settings, such as seed=[1,2]")
     flags.add_switch(parser, "keep-models", "keep each tagger's folder")
     flags.add_settings(parser, ["device"])
@@ -31,12 +31,18 @@ def run(options: argparse.Namespace) -> int:
     if options.data and not options.data.is_dir():
         raise DemonerError(f"{options.data}: no such folder")
     corpora = Corpora(options.data or Path())
-    if options.data or not options.dry_run:
-        grid = without_impossible(grid, corpora)
+    try:
+        grid, has_data = without_impossible(grid, corpora), True
+    except DemonerError:
+        if options.data or not options.dry_run:
+            raise
+        has_data = False  # The cells can be listed before the corpora are at hand.
     for cell, reason in grid.left_out:
         notice(f"left out {cell.describe()}: {reason}")
     if options.dry_run:
         _list(grid)
+        if has_data and is_first_process():
+            _estimate(grid, corpora, options)
         return 0
     if not grid.cells:
         raise DemonerError(f"{options.grid}: every cell is impossible")
@@ -59,3 +65,17 @@ def _list(grid: Grid) -> None:
         print("".join(f"{printable(cell.describe())}\n" for cell in grid.cells), end="")
         left_out = f", {len(grid.left_out):,} left out" if grid.left_out else ""
         print(plural(len(grid.cells), "cell") + left_out)
+
+
+def _estimate(grid: Grid, corpora: Corpora, options: argparse.Namespace) -> None:
+    from demoner.experiments.estimate import estimate
+    from demoner.experiments.running import Experiment
+
+    cells = grid.cells
+    if options.output:
+        experiment = Experiment(corpora, Results(options.output), options.keep_models)
+        cells = [cell for cell in cells if not experiment.is_done(cell)]
+    try:
+        notice(estimate(cells, corpora, keep_models=options.keep_models))
+    except DemonerError as error:
+        notice(f"no estimate: {error}")

@@ -82,8 +82,8 @@ class Sentence:
 
     @cached_property
     def key(self) -> str:
-        """Equal for the same sentence, whatever its spacing, letter case or Unicode form."""
-        return "".join(unicodedata.normalize("NFKC", self.text).split()).casefold()
+        """Equal for the same sentence."""
+        return text_key(self.text)
 
     def mention(self, span: Span) -> tuple[str, ...]:
         return self.words[span.start : span.end]
@@ -106,6 +106,11 @@ class Sentence:
     @property
     def entities(self) -> list[Entity]:
         return [self.entity(span) for span in self.spans]
+
+
+def text_key(text: str) -> str:
+    """The text, whatever its spacing, letter case or Unicode form."""
+    return "".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def is_spelled_out(words: Sequence[str]) -> bool:

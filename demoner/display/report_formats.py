@@ -1,11 +1,14 @@
 """An experiment's report for the terminal, and as Markdown, LaTeX, CSV and HTML files."""
 
+import itertools
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from demoner.corpus.writers import as_csv
 from demoner.display.html import templates, write_page
+from demoner.display.latex import latex_table
 from demoner.display.plots import plots
 from demoner.display.report_tables import HOW_TO_READ, Table, report_tables
 from demoner.display.tables import print_table
@@ -15,17 +18,6 @@ from demoner.experiments.records import Results
 from demoner.experiments.summary import Comparison, MethodRuns, summarise
 from demoner.runtime.escaping import markdown_text, printable
 from demoner.runtime.storage import atomic_file
-
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "±": r"$\pm$",
-}
 
 
 def report(results: Results, output: Path, baseline: Mapping[str, Any] | None = None) -> None:
@@ -37,19 +29,25 @@ def report(results: Results, output: Path, baseline: Mapping[str, Any] | None = 
         title = description["title"]
         groups = summarise(records, baseline or description["baseline"])
         tables = report_tables(groups, [item for item in records if item["status"] != "done"])
+        files = _latex_files(report_tables(groups, [], for_paper=True))
     except (KeyError, TypeError) as error:
         raise DemonerError(f"{results.folder}: a record is damaged ({error!r})") from None
-    texts = {"md": markdown(title, tables), "tex": _latex(tables), "csv": _csv(groups)}
-    for suffix, text in texts.items():
-        with atomic_file(output / f"report.{suffix}") as draft:
-            draft.write_text(text, "utf-8", "replace", newline="")
+    files |= {"report.md": markdown(title, tables), "report.csv": _csv(groups)}
+    drawn = plots(groups)
+    contents = {name: text.encode("utf-8", "replace") for name, text in files.items()}
+    for name, plot in zip(_file_names([plot.title for plot in drawn]), drawn, strict=True):
+        contents |= {f"report_plots/{name}.pdf": plot.pdf, f"report_plots/{name}.png": plot.png}
+    for name, content in contents.items():
+        with atomic_file(output / name) as draft:
+            draft.write_bytes(content)
     page = templates().get_template("report.html")
-    body = page.render(tables=tables, plots=plots(groups), how_to_read=HOW_TO_READ)
+    body = page.render(tables=tables, plots=drawn, how_to_read=HOW_TO_READ)
     write_page(output / "report.html", title, body)
     for table in tables:
         print_table(table.title, table.header, table.rows, table.text_columns)
         print("".join(f"{printable(note)}\n" for note in table.notes))
     print(f"Wrote report.html, report.md, report.csv and report.tex in {output}")
+    print("Each LaTeX table is in report_tables/, and each plot in report_plots/")
 
 
 def markdown_table(table: Table) -> str:
@@ -66,30 +64,36 @@ def markdown(title: str, tables: Sequence[Table]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _latex_text(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))
+def _file_names(titles: Sequence[str]) -> list[str]:
+    """Different for each title, and safe in a path and in a LaTeX label."""
+    names: list[str] = []
+    for title in titles:
+        stem = "-".join(re.findall("[a-z0-9]+", title.lower()))[:80] or "table"
+        numbered = (f"{stem}_{number}" for number in itertools.count(2))
+        names.append(next(name for name in itertools.chain([stem], numbered) if name not in names))
+    return names
 
 
-def _latex(tables: Sequence[Table]) -> str:
-    lines = [r"% Needs \usepackage{booktabs}.", f"% {HOW_TO_READ}"]
-    for table in tables:
-        header, *rows = (
-            " & ".join(map(_latex_text, row)) + r" \\" for row in (table.header, *table.rows)
-        )
-        columns = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
-        caption = _latex_text(" ".join([f"{table.title}.", *table.notes]))
-        lines += ["", r"\begin{table*}", r"\centering\small", rf"\begin{{tabular}}{{{columns}}}"]
-        lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
-        lines += [rf"\caption{{{caption}}}", r"\end{table*}"]
-    return "\n".join(lines) + "\n"
+def _latex_files(tables: Sequence[Table]) -> dict[str, str]:
+    """A file for each table, and one with all of them."""
+    opening = f"% Needs \\usepackage{{booktabs}}.\n% {HOW_TO_READ}\n\n"
+    names = _file_names([table.title for table in tables])
+    texts = {n: latex_table(table, f"tab:{n}") for n, table in zip(names, tables, strict=True)}
+    # LaTeX can hold back only a few dozen floats.
+    whole = "\\clearpage\n".join(
+        "\n".join([*texts.values()][start : start + 8]) for start in range(0, len(texts), 8)
+    )
+    files = {f"report_tables/{name}.tex": opening + text for name, text in texts.items()}
+    return files | {"report.tex": opening + whole}
 
 
 def _csv(groups: Sequence[Comparison]) -> str:
-    rows = [_figures(group, row) for group in groups for row in group.rows]
+    corrected = {row: p for group in groups for row, p in group.corrected_p().items()}
+    rows = [_figures(group, row, corrected.get(row)) for group in groups for row in group.rows]
     return as_csv([rows[0], *(row.values() for row in rows)]) if rows else ""
 
 
-def _figures(group: Comparison, row: MethodRuns) -> dict[str, Any]:
+def _figures(group: Comparison, row: MethodRuns, corrected_p: float | None) -> dict[str, Any]:
     """Unrounded fractions, as in every `--json`."""
     difference, figure = row.difference, next(iter(published(row, "f1")), None)
     low, high = difference and difference.interval or (None, None)
@@ -113,4 +117,10 @@ def _figures(group: Comparison, row: MethodRuns) -> dict[str, Any]:
         "published_f1": figure and round(float(figure.value) / 100, 4),
         "published_in": figure and f"{figure.paper}, Table {figure.table}",
         "protocol_differences": figure and "; ".join(differences(row, figure)),
+        "p": difference and difference.p,
+        "p_holm": corrected_p,
+        **{
+            name: row.mean("figures", name)
+            for name in ("seen_f1", "unseen_f1", "cut_off", "unparsed")
+        },
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from demoner.display.method_names import plain_name
 from demoner.display.tables import percent
 from demoner.evaluation.intervals import correlation
 from demoner.experiments.cells import spell
@@ -14,9 +15,20 @@ from demoner.runtime.reporting import plural
 HOW_TO_READ = (
     "Scores are percentages, and ± is the standard deviation over runs. A difference is the mean "
     "over runs paired with the baseline's by sample and seed. Its 95% interval is Student's, over "
-    "samples where there are several and else over seeds, with no correction for the number of "
-    "rows. Seconds are for training and tagging together."
+    "samples where there are several and else over seeds, and holds for one row at a time. "
+    "p is the paired t-test's. Seconds are for training and tagging together."
 )
+_NOT_FOR_PAPERS = ("Precision", "Recall", "Dev F1", "Seconds")
+
+Namer = Callable[[MethodRuns], str]
+
+
+class Best(str):
+    """A cell that holds its column's best figure."""
+
+
+class Near(str):
+    """A cell whose figure cannot be told from the best."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +64,16 @@ class _Footnotes:
         return notes + [f"Source: {CITATIONS[paper]}." for paper in self._papers]
 
 
-def report_tables(groups: Sequence[Comparison], failed: Sequence[Record]) -> list[Table]:
-    tables = [_overview(groups)] if len(groups) > 1 else []
+def report_tables(
+    groups: Sequence[Comparison], failed: Sequence[Record], *, for_paper: bool = False
+) -> list[Table]:
+    """Tables for a paper have fewer columns, and name methods in plain words."""
+    name: Namer = plain_name if for_paper else lambda row: row.label
+    tables = [_overview(groups, name)] if len(groups) > 1 else []
     for group in groups:
-        tables += [_scores(group), _prompts(group)]
-    tables += [_correlations(groups), _failures(failed)]
+        tables += [_scores(group, name, for_paper), _by_type(group, name)]
+        tables += [_by_novelty(group, name), _prompts(group, name)]
+    tables += [_correlations(groups), _failures([] if for_paper else failed)]
     return [table for table in tables if table.rows]
 
 
@@ -75,65 +92,112 @@ def _signed(fraction: float) -> str:
     return f"{100 * fraction:+.2f}"
 
 
-def _f1(row: MethodRuns) -> str:
-    spread = "" if row.deviation is None else f" ± {percent(row.deviation)}"
-    return _shown(row.mean("scores", "f1")) + spread
+def _f1_cells(group: Comparison) -> dict[MethodRuns, str]:
+    (best, near), cells = group.leaders(), {}
+    for row in group.rows:
+        spread = "" if row.deviation is None else f" ± {percent(row.deviation)}"
+        kind = Best if row in best else Near if row in near else str
+        cells[row] = kind(_shown(row.mean("scores", "f1")) + spread)
+    return cells
 
 
-def _overview(groups: Sequence[Comparison]) -> Table:
-    labels = dict.fromkeys(row.label for group in groups for row in group.rows)
-    columns = [{row.label: _f1(row) for row in group.rows} for group in groups]
-    rows = [[label, *(column.get(label, "") for column in columns)] for label in labels]
+def _column(values: Sequence[float | None]) -> list[str]:
+    known = [value for value in values if value is not None]
+    best = max(known) if len(set(known)) > 1 else -1
+    return [(Best if value == best else str)(_shown(value)) for value in values]
+
+
+def _overview(groups: Sequence[Comparison], name: Namer) -> Table:
+    names = {row.label: name(row) for group in groups for row in group.rows}
+    columns = [{row.label: f1 for row, f1 in _f1_cells(group).items()} for group in groups]
+    rows = [[names[label], *(column.get(label, "") for column in columns)] for label in names]
     return Table("F1", ["Method", *(group.title for group in groups)], rows)
 
 
-def _scores(group: Comparison) -> Table:
-    footnotes, rows = _Footnotes(), []
+def _scores(group: Comparison, name: Namer, for_paper: bool) -> Table:
+    footnotes, rows, f1, corrected = _Footnotes(), [], _f1_cells(group), group.corrected_p()
     baselines = list(dict.fromkeys(row.baseline for row in group.rows if row.baseline))
     for row in group.rows:
         difference = row.difference
         is_partial = difference and difference.pairs != len(row.records)
         rows.append(
             {
-                "Method": row.label,
+                "Method": name(row),
                 "Runs": str(len(row.records)),
                 "Precision": _shown(row.mean("scores", "precision")),
                 "Recall": _shown(row.mean("scores", "recall")),
-                "F1": _f1(row),
+                "F1": f1[row],
                 "Difference": _signed(difference.mean) if difference else "",
                 "95% interval": " to ".join(map(_signed, difference and difference.interval or ())),
+                "p": _shown(corrected.get(row), lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"),
                 "Pairs": str(difference.pairs) if difference and is_partial else "",
-                "Baseline": row.baseline.label if row.baseline and len(baselines) > 1 else "",
+                "Baseline": name(row.baseline) if row.baseline and len(baselines) > 1 else "",
                 "Dev F1": _shown(row.mean("figures", "dev_f1")),
-                "Seconds": f"{row.seconds:.1f}",
+                "Seconds": _shown(row.seconds or None, "{:.1f}".format),
                 "Published F1": footnotes.cite(row, "f1"),
             }
         )
+    left_out, runs = [*_NOT_FOR_PAPERS] * for_paper, {row["Runs"] for row in rows}
+    about = _protocol(group)
+    if for_paper and len(runs) == 1:
+        left_out.append("Runs")
+        about += f" Each row is {plural(int(*runs), 'run')}."
+    if len(baselines) == 1:
+        about += f" Baseline: {name(baselines[0])}."
+    if len(corrected) > 1:
+        about += f" p is corrected for {len(corrected)} comparisons (Holm); the intervals are not."
+    devices = dict.fromkeys(r["device"] for row in group.rows for r in row.records if r["device"])
+    if devices and not for_paper:
+        about += f" Run on {' and '.join(devices)}."
+    rows = [row | dict.fromkeys(left_out, "") for row in rows]
+    return _table(group.title, rows, [about, *footnotes.lines()])
+
+
+def _protocol(group: Comparison) -> str:
     first = group.first
     about = f"Scored on {plural(first['scores']['sentences'], 'sentence')}"
     about += f" of {first['data']['test']['origin']}"
     about += ", under the demonstration paper's filter" * first["settings"]["paper_filter"] + "."
-    if group.shared:
-        about += f" Settings: {', '.join(group.shared)}."
-    if len(baselines) == 1:
-        about += f" Baseline: {baselines[0].label}."
-    devices = dict.fromkeys(record["device"] for row in group.rows for record in row.records)
-    about += f" Run on {' and '.join(devices)}."
-    return _table(group.title, rows, [about, *footnotes.lines()])
+    return about + f" Settings: {', '.join(group.shared)}." * bool(group.shared)
 
 
-def _prompts(group: Comparison) -> Table:
+def _by_type(group: Comparison, name: Namer) -> Table:
+    """A type that was predicted but is not in the test data has no column."""
+    known = group.first["scores"].get("per_type", {})
+    counts = {label: scores["support"] for label, scores in known.items() if scores["support"]}
+    columns = [_column([row.type_f1(label) for row in group.rows]) for label in counts]
+    rows = [[name(row), *cells] for row, *cells in zip(group.rows, *columns, strict=True)]
+    about = f"Test entities: {', '.join(f'{label} {n:,}' for label, n in counts.items())}."
+    title = f"{group.title}: F1 by type"
+    return Table(title, ["Method", *counts], rows * (len(counts) > 1), [about])
+
+
+def _by_novelty(group: Comparison, name: Namer) -> Table:
+    known = [row for row in group.rows if row.mean("figures", "seen_entities") is not None]
+    parts = ("seen", "unseen")
+    columns = [_column([row.mean("figures", f"{part}_f1") for row in known]) for part in parts]
+    rows = [[name(row), *cells] for row, *cells in zip(known, *columns, strict=True)]
+    about = "A mention is seen if its text is a training entity's, in any letter case."
+    if known:
+        seen, unseen = (known[0].mean("figures", f"{part}_entities") for part in parts)
+        about += f" A run has {seen:,.0f} seen and {unseen:,.0f} unseen test entities on average."
+    title = f"{group.title}: F1 on seen and unseen mentions"
+    return Table(title, ["Method", "Seen", "Unseen"], rows, [about])
+
+
+def _prompts(group: Comparison, name: Namer) -> Table:
     footnotes = _Footnotes()
     rows = [
         {
-            "Method": row.label,
+            "Method": name(row),
+            "Cut off": _shown(row.mean("figures", "cut_off"), "{:.1f}".format),
             "Unparsed": _shown(row.mean("figures", "unparsed"), "{:.1f}".format),
             "Characters": _shown(row.mean("figures", "prompt_characters"), "{:,.0f}".format),
             "Tokens": _shown(row.mean("figures", "prompt_tokens"), "{:,.0f}".format),
             "Seconds a sentence": _shown(
                 row.mean("figures", "seconds_per_sentence"), "{:.3f}".format
             ),
-            **{name.upper(): _shown(row.mean("figures", name)) for name in ("lspi", "lc", "lm")},
+            **{key.upper(): _shown(row.mean("figures", key)) for key in ("lspi", "lc", "lm")},
             "Published LM": footnotes.cite(row, "lm"),
             "Published length": footnotes.cite(row, "prompt_length"),
             "Published seconds": footnotes.cite(row, "seconds_per_sentence"),
@@ -141,7 +205,8 @@ def _prompts(group: Comparison) -> Table:
         for row in group.rows
         if "llm" in row.settings
     ]
-    return _table(f"{group.title}: prompts", rows, footnotes.lines())
+    about = "Cut off and unparsed are a run's answers that hit max_tokens or could not be read."
+    return _table(f"{group.title}: prompts", rows, [about, *footnotes.lines()])
 
 
 def _correlations(groups: Sequence[Comparison]) -> Table:

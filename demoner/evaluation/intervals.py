@@ -17,11 +17,12 @@ RunKey = tuple[str, int]
 
 @dataclass(frozen=True)
 class Difference:
-    """`interval` is None where one pair is all there is."""
+    """`interval` and the two-sided `p` are None where one pair is all there is."""
 
     mean: float
     interval: tuple[float, float] | None
     pairs: int
+    p: float | None
 
 
 def paired_difference(
@@ -38,11 +39,21 @@ def paired_difference(
         return None
     groups = list(by_sample.values())
     units = groups[0] if len(groups) == 1 else [fmean(group) for group in groups]
-    mean, interval = fmean(units), None
+    mean, interval, p = fmean(units), None, None
     if len(units) > 1:
-        reach = float(stats.t.ppf(0.975, len(units) - 1)) * stdev(units) / len(units) ** 0.5
+        student, error = stats.t(len(units) - 1), stdev(units) / len(units) ** 0.5
+        reach = float(student.ppf(0.975)) * stdev(units) / len(units) ** 0.5
         interval = mean - reach, mean + reach
-    return Difference(mean, interval, sum(map(len, groups)))
+        p = 2 * float(student.sf(abs(mean) / error)) if error else float(mean == 0)
+    return Difference(mean, interval, sum(map(len, groups)), p)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """The p-values, raised so that one threshold holds for all the tests together."""
+    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    scaled = np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return corrected.tolist()
 
 
 def correlation(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float] | None:

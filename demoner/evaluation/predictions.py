@@ -7,20 +7,28 @@ from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Entity, Sentence, labels_of
 from demoner.errors import DemonerError
 from demoner.runtime.reporting import notice
-from demoner.settings import each_source
+from demoner.settings import ReadSettings, each_source
 
 
 def _visible(text: str) -> list[int]:
     return [index for index, character in enumerate(text) if not character.isspace()]
 
 
-def read_predictions(source: Any, gold: Sequence[Sentence]) -> list[list[Entity]]:
-    """The predicted entities, with offsets into the gold texts, which may be spaced otherwise."""
-    predicted = read_labelled(source, role="predictions", known_labels=labels_of(gold))
-    name = " and ".join(map(str, each_source(source)))
-    if len(gold) != len(predicted):
+def read_predictions(
+    source: Any, test: Sequence[Sentence], scored: list[int], reading: ReadSettings | None = None
+) -> list[list[Entity]]:
+    """The entities of the `scored` records, from a file of just those or of all of `test`.
+
+    Their offsets are into the gold texts, which may be spaced otherwise.
+    """
+    predicted = read_labelled(source, reading, role="predictions", known_labels=labels_of(test))
+    name, gold = " and ".join(map(str, each_source(source))), [test[index] for index in scored]
+    if len(predicted) == len(test):
+        predicted = [predicted[index] for index in scored]
+    elif len(predicted) != len(gold):
+        part = f", of which {len(gold):,} are scored" * (len(gold) < len(test))
         raise DemonerError(
-            f"{name} has {len(predicted):,} records but the test data has {len(gold):,}; "
+            f"{name} has {len(predicted):,} records but the test data has {len(test):,}{part}; "
             "they must hold the same sentences in the same order"
         )
     entities = [_moved(found, true) for true, found in zip(gold, predicted, strict=True)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from demoner.demonstrations.strategies import STRATEGIES, strategy_named
 from demoner.demonstrations.strategies.base import Strategy
 from demoner.demonstrations.templates import template_named
+from demoner.experiments.outside import OutsideSettings
 from demoner.icl.settings import METHODS, IclSettings, prompt_strategy
 from demoner.settings import ReadSettings, Settings, resolve, validate
 from demoner.settings.recipes import RECIPES
@@ -45,7 +47,16 @@ class CellData(BaseModel):
 _PLACE = set(CellData.model_fields)
 TAGGER_KEYS = set(Settings.model_fields) - set(_NOT_IN_GRIDS) | _PLACE
 PROMPT_KEYS = set(IclSettings.model_fields) | _PLACE - {"dev", "unlabeled", "terms"}
+OUTSIDE_KEYS = set(OutsideSettings.model_fields) | PROMPT_KEYS & _PLACE - {"demos"}
+KEYS = {"tagger": TAGGER_KEYS, "prompt": PROMPT_KEYS, "outside": OUTSIDE_KEYS}
 READING_KEYS = tuple(ReadSettings.model_fields)
+
+
+AnySettings = Settings | IclSettings | OutsideSettings
+
+
+def kind_of(values: Mapping[str, Any]) -> str:
+    return "outside" if values.get("predictions") else "prompt" if values.get("llm") else "tagger"
 
 
 def digest(content: Any) -> str:
@@ -57,13 +68,13 @@ class Cell:
     """`source` is the cell that trains this one's source model, if the grid has to."""
 
     place: CellData
-    settings: Settings | IclSettings
+    settings: AnySettings
     source: "Cell | None" = None
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Cell":
         """Settings that cannot matter are dropped, so that equal runs are one cell."""
-        keys = PROMPT_KEYS if values.get("llm") else TAGGER_KEYS
+        keys = KEYS[kind_of(values)]
         own = {key: value for key, value in values.items() if key in keys and value is not None}
         place = validate(CellData, {key: own.pop(key) for key in _PLACE & set(own)})
         source = None
@@ -83,7 +94,8 @@ class Cell:
         template_named(getattr(given, "template", "context"))
         idle = _idle(given, place)
         settings = _build({key: value for key, value in own.items() if key not in idle})
-        sample = None if place.size == "all" else 42 if place.sample is None else place.sample
+        is_sampled = place.size != "all" or "{sample}" in (place.train or "")
+        sample = None if not is_sampled else 42 if place.sample is None else place.sample
         cell = cls(place.model_copy(update={"sample": sample}), settings, source)
         if not cell.needs_dev:
             cell = replace(cell, place=cell.place.model_copy(update={"dev": None}))
@@ -91,7 +103,7 @@ class Cell:
 
     @property
     def kind(self) -> str:
-        return "tagger" if isinstance(self.settings, Settings) else "prompt"
+        return kind_of(self.stored)
 
     @property
     def strategy(self) -> Strategy:
@@ -116,7 +128,7 @@ class Cell:
     @cached_property
     def chosen(self) -> dict[str, Any]:
         """The settings that differ from the recipe's."""
-        defaults = _defaults(self.stored.get("recipe")) | {"recipe": "fast"}
+        defaults = _defaults(self.kind, self.stored.get("recipe")) | {"recipe": "fast"}
         return {key: value for key, value in self.stored.items() if value != defaults[key]}
 
     @cached_property
@@ -129,6 +141,10 @@ class Cell:
     def name(self) -> str:
         return digest(self.chosen)[:16]
 
+    def file_name(self, given: str) -> str:
+        """`given`, with this cell's values for {corpus}, {size}, {sample} and {seed}."""
+        return re.sub(r"{(corpus|size|sample|seed)}", lambda key: spell(self.stored[key[1]]), given)
+
     def describe(self) -> str:
         first = ("corpus", "size", "sample", "seed", "llm", "method", "strategy", "template")
         shown = {key: self.stored[key] for key in first if self.stored.get(key) is not None}
@@ -140,7 +156,7 @@ class Cell:
         settings = self.settings
         if isinstance(settings, IclSettings):
             prompt_strategy(settings)
-        else:
+        elif isinstance(settings, Settings):
             elsewhere = self.place.model_dump(include={"demos", "unlabeled"})
             elsewhere["source"] = settings.source or self.source
             check_combination(settings.model_copy(update=elsewhere))
@@ -152,14 +168,18 @@ def spell(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _build(values: Mapping[str, Any]) -> Settings | IclSettings:
+def _build(values: Mapping[str, Any]) -> AnySettings:
+    if "predictions" in values:
+        return validate(OutsideSettings, values)
     return validate(IclSettings, values) if "llm" in values else resolve(**values)
 
 
 @cache
-def _defaults(recipe: str | None) -> dict[str, Any]:
-    """Prompts have no recipe."""
-    usual = resolve(recipe=recipe) if recipe else IclSettings()
+def _defaults(kind: str, recipe: str | None) -> dict[str, Any]:
+    """Only taggers have a recipe."""
+    usual: AnySettings = resolve(recipe=recipe) if recipe else IclSettings()
+    if kind == "outside":
+        usual = OutsideSettings.model_construct(predictions="")
     return usual.model_dump(exclude={*_RUNNING, *_NOT_IN_GRIDS}) | CellData().model_dump()
 
 
@@ -171,7 +191,7 @@ def _neutral_values() -> dict[str, Any]:
 
 def completed(stored: dict[str, Any]) -> dict[str, Any]:
     """A record's settings, with those that were added since at their neutral values."""
-    defaults, neutral = _defaults(stored.get("recipe")), _neutral_values()
+    defaults, neutral = _defaults(kind_of(stored), stored.get("recipe")), _neutral_values()
     if not stored.keys() & {"recase", "margin"}:  # Early records had neither of these parts.
         neutral = RECIPES["paper"] | neutral
     return stored | {k: neutral.get(k, usual) for k, usual in defaults.items() if k not in stored}
@@ -183,7 +203,7 @@ def without_neutral(stored: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in stored.items() if (key, value) not in neutral}
 
 
-def _idle(settings: Settings | IclSettings, place: CellData) -> set[str]:
+def _idle(settings: AnySettings, place: CellData) -> set[str]:
     """The settings that cannot change this cell's result."""
     strategy, method = strategy_named(settings.strategy), getattr(settings, "asking", None)
     idle = {key for one in (*STRATEGIES.values(), *METHODS.values()) for key in one.own_settings}

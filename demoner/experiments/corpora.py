@@ -2,19 +2,21 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from demoner.corpus.documents import split_documents
-from demoner.corpus.readers import read_labelled
+from demoner.corpus.readers import read_labelled, word_files
 from demoner.corpus.sampling import covering_sample
-from demoner.corpus.sentence import Sentence
+from demoner.corpus.sentence import Entity, Sentence
 from demoner.corpus.unlabeled import read_unlabeled
 from demoner.errors import DemonerError, unknown_name
+from demoner.evaluation.predictions import read_predictions
 from demoner.evaluation.scored_sets import scored_indices
 from demoner.experiments.cells import READING_KEYS, Cell, digest, without_neutral
 from demoner.experiments.grid import Grid
+from demoner.experiments.outside import OutsideSettings
 from demoner.settings import ReadSettings
 from demoner.training.data import EXAMPLE, sentences_digest
 
@@ -50,8 +52,9 @@ class Corpora:
             parts["demos"] = self._read(cell, self._need(cell, "demos", place.demos), None)
         if place.unlabeled:
             parts["unlabeled"] = self._unlabeled(cell)
-        pool = parts.get("demos", parts["train"]).sentences
-        _possible(lambda: cell.strategy.check(pool, cell.settings))
+        pool, settings = parts.get("demos", parts["train"]).sentences, cell.settings
+        if not isinstance(settings, OutsideSettings):
+            _possible(lambda: cell.strategy.check(pool, settings))
         return parts
 
     def summary(self, cell: Cell, *, scored: bool = True) -> dict[str, Any]:
@@ -63,6 +66,9 @@ class Corpora:
         if cell.source:
             trained_on = self.summary(cell.source, scored=False)
             summary["source"] = {"hash": digest([without_neutral(cell.source.stored), trained_on])}
+        if isinstance(cell.settings, OutsideSettings):
+            found = [list(map(astuple, row)) for row in self.predictions(cell, cell.settings)]
+            summary["predictions"] = {"hash": digest(found)}
         if terms := self.terms(cell):
             summary["terms"] = {"hash": hashlib.sha256(terms.read_bytes()).hexdigest()}
         for key in ("encoder", "source", "retrieval_model"):
@@ -72,6 +78,14 @@ class Corpora:
 
     def terms(self, cell: Cell) -> Path | None:
         return self._need(cell, "terms", cell.place.terms) if cell.place.terms else None
+
+    def predictions(self, cell: Cell, settings: OutsideSettings) -> list[list[Entity]]:
+        """For the scored sentences, from a file of just those or of the whole test data."""
+        path = self._need(cell, "predictions", settings.predictions)
+        whole, kept = self._scored(cell)
+        reading = ReadSettings(label_map=settings.label_map)
+        key = [path, reading, self._test(cell).hash]
+        return self._once(key, read_predictions, path, whole.sentences, kept, reading)
 
     def _once(self, key: Any, compute: Callable[..., Any], *arguments: Any) -> Any:
         if (name := repr(key)) not in self._known:
@@ -93,7 +107,7 @@ class Corpora:
     def _find(self, cell: Cell, role: str, given: str | None, *stems: str) -> Path | None:
         folder = self._folder(cell)
         if given is not None:
-            if not (path := folder / given).exists():
+            if not (path := folder / (given := cell.file_name(given))).exists():
                 there = sorted(item.name for item in path.parent.glob("[!.]*"))
                 raise DemonerError(f"{path.parent}: {unknown_name(f'{role} file', given, there)}")
             return path
@@ -101,6 +115,7 @@ class Corpora:
             return None
         for stem in stems:
             found = sorted([*folder.glob(stem), *folder.glob(f"{stem}.*")])
+            found = [path for path in found if not word_files.holds_tags(path)]
             if len(found) > 1:
                 names = " and ".join(path.name for path in found)
                 raise DemonerError(f"{folder} has {names}; choose one with '{role}: FILE'")
@@ -124,15 +139,17 @@ class Corpora:
 
         return self._once([path, reading, role], read)
 
+    def _scored(self, cell: Cell) -> tuple[Part, list[int]]:
+        """The whole test data, and the indices of the sentences that are scored."""
+        whole = self._read(cell, self._need(cell, "test", cell.place.test, "test"), "test")
+        choice = cell.place.paper_filter, cell.place.test_limit
+        kept = self._once([whole.hash, choice], scored_indices, whole.sentences, "test", *choice)
+        return whole, kept
+
     def _test(self, cell: Cell) -> Part:
-        place = cell.place
-        whole = self._read(cell, self._need(cell, "test", place.test, "test"), "test")
-
-        def subset() -> Part:
-            kept = scored_indices(whole.sentences, "test", place.paper_filter, place.test_limit)
-            return Part.of([whole.sentences[index] for index in kept], whole.origin)
-
-        return self._once([whole.hash, place.paper_filter, place.test_limit], subset)
+        whole, kept = self._scored(cell)
+        key = [whole.hash, cell.place.paper_filter, cell.place.test_limit]
+        return self._once(key, lambda: Part.of([whole.sentences[i] for i in kept], whole.origin))
 
     def _train(self, cell: Cell, scored: bool) -> Part:
         place = cell.place

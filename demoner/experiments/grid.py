@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from demoner.errors import DemonerError, unknown_name
-from demoner.experiments.cells import PROMPT_KEYS, TAGGER_KEYS, Cell
+from demoner.experiments.cells import KEYS, TAGGER_KEYS, Cell
 from demoner.settings import read_yaml
 
-_KEYS = sorted(TAGGER_KEYS | PROMPT_KEYS)
+_KEYS = sorted(set().union(*KEYS.values()))
 _LISTS = ("columns", "label_names")  # For these, a list is one value and not an axis.
 _SLOWEST_FIRST = ("corpus", "size", "sample", "seed")
 _MAX_CELLS = 100_000
@@ -136,11 +136,15 @@ def _cells(rows: list[Iterator[Values]]) -> list[Cell]:
 
 
 def _check_used(keys: set[str], cells: list[Cell]) -> None:
-    kinds = {cell.kind for cell in cells}
-    if "prompt" not in kinds and (unused := keys - TAGGER_KEYS - {"llm"}):
-        raise DemonerError(f"{min(unused)} is a setting of prompts, but no cell has an llm")
-    if "tagger" not in kinds and (unused := keys - PROMPT_KEYS):
-        raise DemonerError(f"{min(unused)} is a setting of taggers, but every cell has an llm")
+    causes = {
+        "tagger": "taggers, but every cell has an llm or predictions",
+        "prompt": "prompts, but no cell has an llm",
+        "outside": "other systems, but no cell has predictions",
+    }
+    used = {"llm", "predictions"}.union(*(KEYS[kind] for kind in {cell.kind for cell in cells}))
+    for kind, cause in causes.items():
+        if unused := (keys - used) & KEYS[kind]:
+            raise DemonerError(f"{min(unused)} is a setting of {cause}")
 
 
 def _impossibility(cell: Cell) -> str | None:

@@ -1,17 +1,19 @@
 """Running one cell, on this process alone."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from demoner.corpus.documents import split_documents
+from demoner.corpus.sentence import Entity, Sentence
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.strategies.base import FixedStrategy
+from demoner.evaluation.novelty import novelty_figures
 from demoner.evaluation.scored_sets import read_test
-from demoner.evaluation.scores import score
+from demoner.evaluation.scores import Entities, Scores, score
 from demoner.experiments.cells import READING_KEYS
 from demoner.experiments.corpora import Part
 from demoner.icl.settings import IclSettings
@@ -24,29 +26,38 @@ from demoner.training.run import run
 Own = TypeVar("Own", Settings, IclSettings)
 
 
-def _with_data(settings: Own, parts: Mapping[str, Part]) -> Own:
+def with_data(settings: Own, parts: Mapping[str, Part]) -> Own:
     """The parts are read already, and a label map must not be applied twice."""
     plain = {key: getattr(ReadSettings(), key) for key in READING_KEYS}
     data = {role: part.sentences for role, part in parts.items() if hasattr(settings, role)}
     return settings.model_copy(update=plain | data)
 
 
+# The entities found in each test sentence, and the rest of the cell's record.
+Measured = tuple[list[list[Entity]], dict[str, Any]]
+
+
+def _scores(
+    test: Sequence[Sentence], found: Entities, train: Sequence[Sentence]
+) -> tuple[Scores, dict[str, Any]]:
+    gold = [sentence.entities for sentence in test]
+    return score(gold, found), novelty_figures(train, gold, found)
+
+
 def train_source(settings: Settings, parts: Mapping[str, Part], output: Path) -> None:
-    settings = _with_data(settings, parts).model_copy(update={"resume": True})
+    settings = with_data(settings, parts).model_copy(update={"resume": True})
     run(settings, load_data(settings), output, Workers(settings.device).alone())
 
 
-def measure_tagger(
-    settings: Settings, parts: Mapping[str, Part], keep_in: Path | None
-) -> dict[str, Any]:
-    settings, workers = _with_data(settings, parts), Workers(settings.device).alone()
+def measure_tagger(settings: Settings, parts: Mapping[str, Part], keep_in: Path | None) -> Measured:
+    settings, workers = with_data(settings, parts), Workers(settings.device).alone()
     data = load_data(settings)
     started = time.perf_counter()
     model = run(settings, replace(data, test=[]), None, workers)
     trained = time.perf_counter()
-    scores = model.predictor.score(data.test, title="scoring test")
+    found = [item.entities for item in model.predictor.predict(data.test, title="scoring test")]
     seconds = {"training": trained - started, "tagging": time.perf_counter() - trained}
-    figures: dict[str, Any] = {}
+    scores, figures = _scores(data.test, found, data.train)
     if dev := model.reports["metrics"]["dev"]:
         figures["dev_f1"] = dev["f1"]
     strategy = strategy_named(settings.strategy)
@@ -57,19 +68,26 @@ def measure_tagger(
     if keep_in:
         model.reports["metrics"]["test"] = scores
         model.save(keep_in, overwrite=True)
-    return {"scores": scores, "seconds": seconds, "figures": figures, "device": workers.describe()}
+    record = {"scores": scores, "seconds": seconds, "figures": figures}
+    return found, record | {"device": workers.describe()}
 
 
-def measure_prompts(settings: IclSettings, parts: Mapping[str, Part]) -> dict[str, Any]:
-    settings = _with_data(settings, parts)
+def measure_prompts(settings: IclSettings, parts: Mapping[str, Part]) -> Measured:
+    settings = with_data(settings, parts)
     tagger = InContextTagger(settings)
     test = read_test(parts["test"].sentences, settings, tagger.prompter.labels, False)
     outcome = tagger.tag(test)
     # A cached answer counts with the time that it first took.
     seconds = {"training": 0.0, "tagging": sum(item.reply.seconds for item in outcome.exchanges)}
-    return {
-        "scores": score([record.entities for record in test], outcome.entities),
+    scores, figures = _scores(test, outcome.entities, parts["train"].sentences)
+    return outcome.entities, {
+        "scores": scores,
         "seconds": seconds,
-        "figures": outcome.figures(split_documents(test), settings.beta),
+        "figures": figures | outcome.figures(split_documents(test), settings.beta),
         "device": "a server" if settings.base_url else Workers(settings.device).alone().describe(),
     }
+
+
+def measure_outside(found: list[list[Entity]], parts: Mapping[str, Part]) -> Measured:
+    scores, figures = _scores(parts["test"].sentences, found, parts["train"].sentences)
+    return found, {"scores": scores, "seconds": {}, "figures": figures, "device": None}

@@ -59,6 +59,8 @@ def _figures() -> list[Figure]:
 
 def published(row: MethodRuns, measure: str) -> list[Figure]:
     """The figures for this row's setting. Tables that repeat a value are given once."""
+    if "predictions" in row.settings:
+        return []
     paper, ours = "lsp" if "llm" in row.settings else "demonstration", _as_published(row.settings)
     found: dict[str, Figure] = {}
     for figure in _figures():

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import demoner
+from demoner.corpus.writers import as_record, json_line
 from demoner.errors import DemonerError
+from demoner.evaluation.scores import Entities
 from demoner.experiments.cells import Cell, completed, digest
+from demoner.experiments.corpora import Part
 from demoner.runtime.reporting import notice
-from demoner.runtime.storage import check_writable, read_versioned, write_json
+from demoner.runtime.storage import atomic_file, check_writable, read_versioned, write_json
 
 FORMAT_VERSION = 1
 _DESCRIPTION = "experiment.json"
@@ -69,6 +72,18 @@ class Results:
         record |= {"chosen": cell.chosen, "settings": cell.stored, "data": data}
         finished = datetime.now(UTC).isoformat(timespec="milliseconds")
         write_json(path, record | {"finished": finished, "versions": _versions()})
+
+    def keep_predictions(self, test: Part, found: Entities) -> dict[str, str]:
+        """Write what `evaluate` needs. Files are named by their content, so none is replaced."""
+        files = {}
+        gold = [sentence.entities for sentence in test.sentences]
+        for role, entities in (("test", gold), ("predictions", found)):
+            records = map(as_record, test.sentences, entities)
+            text = "".join(f"{json_line(record)}\n" for record in records)
+            files[role] = f"predictions/{role}_{digest(text)[:16]}.jsonl"
+            with atomic_file(self.folder / files[role]) as draft:
+                draft.write_text(text, "utf-8")
+        return files
 
     def records(self) -> list[Record]:
         """In the order in which they finished."""

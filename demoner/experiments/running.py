@@ -4,7 +4,6 @@ import gc
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import torch
 from tqdm import tqdm
@@ -13,7 +12,14 @@ from demoner.errors import DemonerError, first_line
 from demoner.experiments.cells import Cell
 from demoner.experiments.corpora import Corpora
 from demoner.experiments.grid import Grid
-from demoner.experiments.measuring import measure_prompts, measure_tagger, train_source
+from demoner.experiments.measuring import (
+    Measured,
+    measure_outside,
+    measure_prompts,
+    measure_tagger,
+    train_source,
+)
+from demoner.experiments.outside import OutsideSettings
 from demoner.experiments.records import Results
 from demoner.runtime.reporting import notice, plural
 from demoner.runtime.workers import Workers
@@ -46,9 +52,9 @@ class Experiment:
 
     def _begin(self, grid: Grid) -> list[int]:
         self.results.describe(grid.title, grid.baseline)
-        return [index for index, cell in enumerate(grid.cells) if not self._is_done(cell)]
+        return [index for index, cell in enumerate(grid.cells) if not self.is_done(cell)]
 
-    def _is_done(self, cell: Cell) -> bool:
+    def is_done(self, cell: Cell) -> bool:
         wants_model = self.keep_models and cell.kind == "tagger"
         if wants_model and not self.results.model_folder(cell).exists():
             return False
@@ -74,7 +80,9 @@ class Experiment:
         for done, cell in enumerate(cells, 1):
             notice(f"cell {done:,} of {len(cells):,}: {cell.describe()}")
             try:
-                outcome = {"status": "done", **self._measure(cell)}
+                found, measured = self._measure(cell)
+                kept = self.results.keep_predictions(self.corpora.parts(cell)["test"], found)
+                outcome = {"status": "done", **measured, "files": kept}
                 said = f"F1 {100 * outcome['scores']['f1']:.2f}"
             except Exception as error:  # Whatever made this cell fail, the others still run.
                 outcome = {"status": "failed", "error": _cause(error)}
@@ -87,8 +95,10 @@ class Experiment:
             torch.cuda.empty_cache()
         return errors
 
-    def _measure(self, cell: Cell) -> dict[str, Any]:
+    def _measure(self, cell: Cell) -> Measured:
         settings, parts = cell.settings, self.corpora.parts(cell)
+        if isinstance(settings, OutsideSettings):
+            return measure_outside(self.corpora.predictions(cell, settings), parts)
         if not isinstance(settings, Settings):
             return measure_prompts(settings, parts)
         if cell.source:

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from demoner.demonstrations.strategies import stored_strategy
-from demoner.evaluation.intervals import Difference, RunKey, paired_difference
+from demoner.evaluation.intervals import Difference, RunKey, holm, paired_difference
 from demoner.experiments.cells import READING_KEYS, digest, spell
 from demoner.experiments.records import Record
 from demoner.icl.settings import IclSettings
@@ -15,19 +15,21 @@ from demoner.runtime.reporting import plural
 
 _RUN = ("sample", "seed")
 _GROUP = ("corpus", "size", "train", "test", "test_limit", "paper_filter", *READING_KEYS)
-_NAMED = ("llm", "method", "strategy", "template")
+_NAMED = ("predictions", "system", "llm", "method", "strategy", "template")
 _USUAL_BASELINES: dict[str, dict[str, Any]] = {
     "tagger": {"strategy": "none"},
+    "outside": {"strategy": "none"},
     "prompt": {"method": "vanilla", "strategy": "kshot", "mask_sentences": False},
 }
 
 
 @dataclass(eq=False)
 class MethodRuns:
-    """Runs that differ only in their sample and seed."""
+    """Runs that differ only in their sample and seed. `marks` are the settings in the label."""
 
     records: list[Record]
     label: str = ""
+    marks: dict[str, str] = field(default_factory=dict)
     baseline: "MethodRuns | None" = None
 
     @property
@@ -51,12 +53,22 @@ class MethodRuns:
     def difference(self) -> Difference | None:
         return paired_difference(self.f1, self.baseline.f1) if self.baseline else None
 
+    def mark(self, values: Mapping[str, str]) -> None:
+        self.marks |= values
+        self.label += "".join(f", {key}={value}" for key, value in values.items())
+
     def mean(self, part: str, name: str) -> float | None:
         values = [record[part].get(name) for record in self.records]
         return None if None in values else fmean(values)
 
+    def type_f1(self, label: str) -> float:
+        return fmean(
+            r["scores"].get("per_type", {}).get(label, {}).get("f1", 0) for r in self.records
+        )
+
     @property
     def seconds(self) -> float:
+        """0 for another system's predictions."""
         return fmean(sum(record["seconds"].values()) for record in self.records)
 
 
@@ -81,6 +93,20 @@ class Comparison:
     def test_hash(self) -> str:
         return self.first["data"]["test"]["hash"]
 
+    def corrected_p(self) -> dict[MethodRuns, float]:
+        """Holm's correction, over every row of this table that is tested against a baseline."""
+        differences = {row: row.difference for row in self.rows}
+        tested = {row: one.p for row, one in differences.items() if one and one.p is not None}
+        return dict(zip(tested, holm(list(tested.values())), strict=True))
+
+    def leaders(self) -> tuple[list[MethodRuns], list[MethodRuns]]:
+        """The rows with the best F1, and those whose paired interval from it includes zero."""
+        means = {row: row.mean("scores", "f1") or 0 for row in self.rows}
+        best = [row for row in means if means[row] == max(means.values())]
+        gaps = {row: paired_difference(row.f1, best[0].f1) for row in means if row not in best}
+        near = [row for row, gap in gaps.items() if gap and gap.interval and gap.interval[1] >= 0]
+        return best * (len(means) > 1), near
+
 
 def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> list[Comparison]:
     def group_key(record: Record) -> Any:
@@ -88,7 +114,7 @@ def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> 
         return record["data"]["test"]["hash"], [settings[k] for k in ("corpus", "size", "train")]
 
     def row_key(record: Record) -> Any:
-        others = _without(record["data"], ("train", "test", "dev"))
+        others = _without(record["data"], ("train", "test", "dev", "predictions"))
         return _without(record["settings"], _RUN), {k: part["hash"] for k, part in others.items()}
 
     done = [record for record in records if record["status"] == "done"]
@@ -131,8 +157,8 @@ def _label_rows(groups: Sequence[Comparison]) -> None:
         for row in group.rows:
             own = _without(row.chosen, _NAMED)
             shared |= _without(own, list(varying))
-            others = [f"{key}={_brief(value)}" for key, value in own.items() if key in varying]
-            row.label = ", ".join([_method(row.settings), *others])
+            row.label = _method(row.settings)
+            row.mark({key: _brief(value) for key, value in own.items() if key in varying})
         group.shared = [f"{key}={spell(value)}" for key, value in shared.items()]
         for label, count in Counter(row.label for row in group.rows).items():
             if count > 1:
@@ -145,6 +171,8 @@ def _brief(value: Any) -> str:
 
 
 def _method(settings: Mapping[str, Any]) -> str:
+    if "predictions" in settings:
+        return str(settings["system"] or settings["predictions"])
     strategy = settings["strategy"]
     if "llm" in settings:
         name = f"{settings['llm'].rstrip('/').rpartition('/')[2]}: {settings['method']}"
@@ -157,8 +185,9 @@ def _tell_apart(rows: Sequence[MethodRuns]) -> None:
     """Rows get the same label if a default or a file changed between runs. Add what differs."""
     keys = _varying(rows, _without(rows[0].settings, _RUN))
     for number, row in enumerate(rows, 1):
-        said = [f"{key}={spell(row.settings.get(key))}" for key in keys]
-        row.label = ", ".join([row.label, *(said or [f"version {number}"])])
+        row.mark({key: spell(row.settings.get(key)) for key in keys})
+        if not keys:
+            row.label, row.marks["version"] = f"{row.label}, version {number}", str(number)
 
 
 def _title_groups(groups: Sequence[Comparison]) -> None:

@@ -3,6 +3,8 @@
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -25,6 +27,17 @@ def plural(count: int, noun: str) -> str:
 def notice(message: str) -> None:
     if is_first_process():
         logger.warning(printable(message))
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """No notices or progress bars, for work that is not the user's own."""
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def progress(title: str | None, total: int | None, unit: str, done: int = 0) -> Any:

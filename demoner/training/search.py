@@ -21,7 +21,7 @@ _EXPLORING_SHARE = 0.6
 _STEPS_WITH_NOTHING = 1 / 3
 _HELD_OUT_SHARE = 0.2
 # Dev sentences tagged over all trials: about the cost of one small training.
-_TRIAL_BUDGET = 2_700
+TRIAL_BUDGET = 2_700
 _FEWEST_TRIAL_SENTENCES = 40
 
 
@@ -77,7 +77,7 @@ class _Search:
         count = (
             1 + context.settings.try_nothing + sum(len(options) - 1 for options in self.candidates)
         )
-        dev = fixed_sample(self.dev, max(_FEWEST_TRIAL_SENTENCES, _TRIAL_BUDGET // count))
+        dev = fixed_sample(self.dev, max(_FEWEST_TRIAL_SENTENCES, TRIAL_BUDGET // count))
         self.scored_sentences = len(dev)
         notice(f"trying {plural(count, 'combination')} on {plural(len(dev), 'sentence')}")
 

@@ -19,7 +19,7 @@ from demoner.training.examples import Example
 from demoner.training.loop import Trainer
 from demoner.training.schedule import Schedule
 
-_SENTENCES_A_ROUND = 1_200
+SENTENCES_A_ROUND = 1_200
 _GUESSED_A_STEP, _LABELLED_A_STEP = 16, 4
 _UNSURE_SHARE = 1 / 3
 _MASKED_SHARE = 0.15
@@ -39,7 +39,7 @@ def self_train(
     text = random.Random(f"{settings.seed} text").sample(
         context.data.unlabeled, len(context.data.unlabeled)
     )
-    size = min(_SENTENCES_A_ROUND, len(text))
+    size = min(SENTENCES_A_ROUND, len(text))
     known = list(
         map(Example, labelled, demo_ids(predictor.demo_source, labelled, network.subwords))
     )

@@ -106,7 +106,8 @@ def test_one_line_in_the_table_makes_a_strategy_work_everywhere(cli, write, monk
     assert cli("export", "--model", "model", "--output", "export").code == 0
     assert cli("demos", "--model", "export").out.startswith(text)
     assert text in cli("icl", *flags, "--print-prompt", "--text", "a").out
-    assert "strategy=shortest" in cli("experiment", write("strategy: shortest"), "--dry-run").out
+    grid = write(f"strategy: shortest\nencoder: {TINY}")
+    assert "strategy=shortest" in cli("experiment", grid, "--dry-run").out
     with pytest.raises(SystemExit):
         cli("train", "--help")
     assert "shortest" in capsys.readouterr().out

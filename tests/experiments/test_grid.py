@@ -4,7 +4,7 @@ import pytest
 
 from demoner.experiments.corpora import Corpora
 from demoner.experiments.grid import read_grid
-from tests.helpers import EXAMPLE, ROOT
+from tests.helpers import EXAMPLE, ROOT, TINY
 
 PATTERNS = ("configs/quick.yaml", "configs/experiments/**/*.yaml", "benchmarks/grids/*.yaml")
 GRIDS = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern))]
@@ -37,7 +37,8 @@ def data(tmp_path):
 
 
 @pytest.mark.parametrize("path", GRIDS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_every_shipped_grid_passes_a_dry_run_with_no_corpus(cli, tmp_path, path):
+def test_every_shipped_grid_passes_a_dry_run_with_no_corpus(cli, tmp_path, path, monkeypatch):
+    monkeypatch.setattr("demoner.cli.experiment._estimate", lambda *_: None)  # It loads bert-base.
     done = cli("experiment", path, "--output", "out", "--dry-run")
     *cells, total = done.out.splitlines()
     assert done.code == 0 and not done.err and not (tmp_path / "out").exists()
@@ -76,13 +77,15 @@ def test_a_mistake_is_refused_before_any_cell_runs(cli, write, tmp_path, text, w
 
 def test_impossible_cells_are_listed_and_equal_ones_merged(cli, write):
     text = "strategy: [none, sbert]\ntemplate: [context, no-context]\nshots: [1, 2]"
+    text += f"\nencoder: {TINY}"
     done = cli("experiment", write(text, "grid.yaml"), "--dry-run")
     assert done.out.splitlines()[-1] == "2 cells, 1 left out"
-    assert "strategy=sbert template=no-context: sbert retrieves" in done.err
+    assert f"strategy=sbert template=no-context encoder={TINY}: sbert retrieves" in done.err
 
 
 def test_what_the_data_cannot_give_is_left_out(cli, write, data):
     text = "corpus: news\nsize: [1, 25]\nstrategy: kshot\nshots: [1, 500]"
+    text += f"\nencoder: {TINY}"
     done = cli("experiment", write(text, "grid.yaml"), "--data", data, "--dry-run")
     assert done.out.splitlines()[-1] == "1 cell, 3 left out"
     assert "cannot cover" in done.err and "500 shots need" in done.err

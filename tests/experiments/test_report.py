@@ -6,40 +6,11 @@ import shutil
 import pytest
 from scipy import stats
 
-from demoner.evaluation.intervals import paired_difference
-from demoner.experiments.cells import Cell
+from demoner.evaluation.intervals import holm, paired_difference
 from demoner.experiments.records import Results
 from tests.helpers import FIXTURES
 
 PAPER = {"corpus": "conll", "size": 25, "recipe": "paper", "paper_filter": True}
-
-
-@pytest.fixture
-def store(tmp_path):
-    """Write a record with a given score, as a finished cell does."""
-    results = Results(tmp_path / "out")
-    results.describe("trial", None)
-
-    def write(f1, test_hash="a" * 64, lm=None, **settings):
-        cell = Cell.of(({} if "llm" in settings else {"strategy": "popular"}) | settings)
-        train = {"hash": str(cell.place.sample), "records": settings.get("size", 9), "origin": "t"}
-        data = {"train": train, "test": {"hash": test_hash, "records": 10, "origin": "test.txt"}}
-        outcome = {"status": "done", "device": "cuda", "figures": {"lm": lm}}
-        outcome["scores"] = {"precision": f1, "recall": f1, "f1": f1, "sentences": 10}
-        results.write(cell, data, outcome | {"seconds": {"training": 1.0, "tagging": 2.0}})
-
-    return write
-
-
-@pytest.fixture
-def report(cli, tmp_path):
-    def run(*flags):
-        done = cli("report", "out", *flags)
-        assert done.code == 0, done.err
-        with (tmp_path / "out" / "report.csv").open(newline="") as file:
-            return done.out, list(csv.DictReader(file))
-
-    return run
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -50,7 +21,7 @@ def test_the_interval_is_scipys_over_the_means_of_samples(seed):
     means = [[sum(side[s, r] for r in range(3)) / 3 for s in "abcd"] for side in (ours, theirs)]
     found = paired_difference(ours | {("unpaired", 0): 9.0}, theirs)
     assert found.interval == pytest.approx(stats.ttest_rel(*means).confidence_interval())
-    assert found.pairs == 12
+    assert (found.pairs, found.p) == (12, pytest.approx(stats.ttest_rel(*means).pvalue))
 
 
 def test_one_sample_pairs_its_seeds_and_one_pair_has_no_interval():
@@ -153,3 +124,41 @@ def test_a_missing_damaged_or_newer_record_is_named(cli, store, tmp_path):
     assert cli("report", "out").refused(path.name, "damaged")
     path.write_text(json.dumps(record | {"format_version": 2}))
     assert cli("report", "out").refused(path.name, "upgrade")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_holms_values_reject_what_its_stepwise_rule_rejects(seed):
+    generator = random.Random(seed)
+    values = [generator.random() ** 3 for _ in range(6)]
+    for level in (0.01, 0.05, 0.2, 0.9):
+        left = sorted(values)
+        while left and left[0] <= level / len(left):
+            left.pop(0)
+        assert [p > level for p in holm(values)] == [p in left for p in values]
+
+
+def test_several_comparisons_are_corrected_and_said_to_be(store, report):
+    for sample, noise in enumerate((0.0, 0.004, 0.011)):
+        for strategy, f1 in (("none", 0.5), ("popular", 0.52 + noise), ("lsp", 0.5 - noise)):
+            store(f1, size=25, sample=sample, strategy=strategy)
+    text, (_, popular, lsp) = report()
+    assert float(popular["p_holm"]) == pytest.approx(2 * float(popular["p"]))
+    assert lsp["p_holm"] == lsp["p"] and "2 comparisons (Holm)" in text
+
+
+def test_the_stored_figures_of_format_version_1_are_reported_unchanged(report, tmp_path):
+    shutil.copytree(FIXTURES / "experiment-v1", tmp_path / "out")
+    with (FIXTURES / "experiment-v1.csv").open(newline="") as file:
+        for then, now in zip(csv.DictReader(file), report()[1], strict=True):
+            assert list(now)[: len(then)] == list(then)
+            # Another processor may round the last digits otherwise.
+            assert [now[key][:12] for key in then] == [value[:12] for value in then.values()]
+
+
+def test_stored_predictions_and_another_systems_record_open(cli, report, tmp_path):
+    shutil.copytree(FIXTURES / "experiment-v1-predictions", tmp_path / "out")
+    text, rows = report()
+    assert [row["method"] for row in rows] == ["none", "Rival"] and "unseen mentions" in text
+    for record in Results(tmp_path / "out").records():
+        files = [f"--{role}=out/{name}" for role, name in record["files"].items()]
+        assert json.loads(cli("evaluate", *files, "--json").out) == record["scores"]

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,20 +9,10 @@ import pytest
 import yaml
 
 import demoner
+from tests.experiments.conftest import QUICK
 from tests.helpers import EXAMPLE, TINY
 from tests.mock_server import KEY, TEST
 from tests.processes import on_two_processes
-
-QUICK = {"encoder": TINY, "epochs": 1, "threads": 1, "test_limit": 20, "device": "cpu"}
-
-
-@pytest.fixture
-def experiment(cli, write):
-    def run(*flags, **grid):
-        path = write(yaml.safe_dump(QUICK | grid), "grid.yaml")
-        return cli("experiment", path, "--output", "out", *flags)
-
-    return run
 
 
 def stored(folder):
@@ -127,3 +118,19 @@ def test_a_cell_trains_with_its_terms_and_runs_again_when_they_change(experiment
     assert len({record["scores"]["precision"] for record in records(tmp_path)}) == 2
     write("Ada\tPER\n", "terms.tsv")
     assert "1 done, 1 to run" in experiment(terms=[None, str(tmp_path / "terms.tsv")]).err
+
+
+def test_a_dry_run_estimates_what_is_left(experiment, tmp_path):
+    def disk(*flags):
+        said = experiment("--dry-run", *flags, seed=[1, 2]).err
+        return re.search(
+            r"for the (\d) cells? to run: \d\d:\d\d .* ([\d.]+)(.B) of disk", said
+        ).groups()
+
+    assert disk()[::2] == ("2", "kB") and not (tmp_path / "out").exists()
+    cells, megabytes, unit = disk("--keep-models")
+    experiment("--keep-models", seed=1)
+    kept = sum(path.stat().st_size for path in tmp_path.glob("out/models/*/*"))
+    assert (cells, unit, float(megabytes) * 1e6) == ("2", "MB", pytest.approx(2 * kept, rel=0.1))
+    assert disk()[0] == "1"
+    assert "no estimate" in experiment("--dry-run", encoder="./absent").err

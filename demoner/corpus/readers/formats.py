@@ -44,6 +44,7 @@ FORMATS = {
     "csv": Format("CSV", csv_files.csv_delimiter, csv_files.read_csv),
     "conll": Format("CoNLL columns", columns.is_columns, columns.read_columns),
     "text": Format("plain text", lambda text, reading: True, _read_lines, streams=True),
+    "words": Format("a .words file with a .ner file of tags"),
     "parquet": Format("Parquet"),
     "spacy": Format("a spaCy DocBin, named .spacy"),
     "dataset": Format("a Hugging Face data set"),

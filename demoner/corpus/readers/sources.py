@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from demoner.corpus.doc_bins import doc_bin_records
-from demoner.corpus.readers import arrow
+from demoner.corpus.readers import arrow, word_files
 from demoner.corpus.readers.brat import read_brat
 from demoner.corpus.readers.context import Reading
 from demoner.corpus.readers.encoding import decode
@@ -49,6 +49,9 @@ def read_path(name: str, reading: Reading) -> Batches:
     elif wanted == "spacy" or (not wanted and path.suffix == ".spacy"):
         reading.shapes["a spaCy DocBin"] = None
         yield in_memory(doc_bin_records(path.read_bytes(), name), reading)
+    elif wanted == "words" or (not wanted and word_files.is_pair(path, reading)):
+        reading.shapes[FORMATS["words"].title] = None
+        yield word_files.read(path, reading)
     elif wanted == "brat" or (not wanted and path.is_file() and _is_brat(path, reading)):
         reading.shapes["brat"] = None
         yield [read_brat(path, reading)]

@@ -15,6 +15,7 @@ Pool = Sequence[Sentence]
 class Strategy:
     """Subclass one of the two kinds below. Its docstring says what it shows, for the manual."""
 
+    title = ""  # Its name in a paper's table, if that is not its name here.
     own_settings: tuple[str, ...] = ()  # Settings that matter only with this strategy.
     own_defaults: dict[str, Any] = {}  # They replace the recipe's, but not the user's settings.
     refused_templates: tuple[str, ...] = ()

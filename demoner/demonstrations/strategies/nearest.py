@@ -9,6 +9,7 @@ from demoner.settings import DemoSettings
 class Sbert(PerInputStrategy):
     """The sentence with the nearest embedding, never the input itself, with all its spans."""
 
+    title = "SBERT retrieval"
     own_settings, refused_templates, needs_text = ("retrieval_model",), ("no-context",), True
     similarity, default_model = "SentenceSimilarity", "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -31,4 +32,5 @@ class Sbert(PerInputStrategy):
 class BertScore(Sbert):
     """The same, by BERTScore F1."""
 
+    title = "BERTScore retrieval"
     similarity, default_model = "BertScoreSimilarity", "roberta-base"

@@ -12,6 +12,8 @@ from demoner.settings import DemoSettings
 class Popular(FixedStrategy):
     """Each type's most frequent mention. Ties go to the first seen."""
 
+    title = "Popular entities"
+
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
         # Sentences that the user gave as demonstrations are all shown.
         return popular(pool) if settings.demos is None else tuple(map(Demonstration, pool))
@@ -20,6 +22,7 @@ class Popular(FixedStrategy):
 class Search(FixedStrategy):
     """The best on dev of each type's `top_k` most frequent mentions, or nothing if that is best."""
 
+    title = "Searched entities"
     own_settings = ("search", "try_nothing", "top_k", "max_combinations")
     suits_prompts, is_searched = False, True
 
@@ -30,6 +33,7 @@ class Search(FixedStrategy):
 class Noise(FixedStrategy):
     """Random vocabulary entries, as many as `popular` takes: a control."""
 
+    title = "Random tokens"
     stores_sentences = suits_prompts = False
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
@@ -43,6 +47,7 @@ class Noise(FixedStrategy):
 class Nothing(FixedStrategy):
     """Nothing: the baseline."""
 
+    title = "No demonstration"
     shows_anything = stores_sentences = False
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:

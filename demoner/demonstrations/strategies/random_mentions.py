@@ -10,6 +10,8 @@ from demoner.settings import DemoSettings
 class RandomMentions(PerInputStrategy):
     """A random mention of each type, seeded by the input so that prediction repeats."""
 
+    title = "Random entities"
+
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
         by_type = occurrences(pool)
 

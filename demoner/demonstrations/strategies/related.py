@@ -18,6 +18,7 @@ _RARE_SHARE, _RARE_AT_LEAST = 0.02, 20
 class Related(PerInputStrategy):
     """Two sentences of `--unlabeled` that share the input's rare words, never the input itself."""
 
+    title = "Related raw text"
     own_defaults, refused_templates = {"attention": "full"}, ("no-context",)
     draws_on_raw_text = needs_text = True
     suits_prompts = False
@@ -29,6 +30,8 @@ class Related(PerInputStrategy):
 
 class Unrelated(Related):
     """As many sentences of `--unlabeled`, at random: the control for `related`."""
+
+    title = "Unrelated raw text"
 
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
         index = _WordIndex(pool)

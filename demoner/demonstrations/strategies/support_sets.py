@@ -9,6 +9,7 @@ from demoner.settings import DemoSettings
 class KShot(FixedStrategy):
     """A support set with `shots` mentions of each type: the control for `lsp`."""
 
+    title = "Support set"
     own_settings: tuple[str, ...] = ("shots",)
 
     def check(self, pool: Pool, settings: DemoSettings) -> None:
@@ -25,6 +26,7 @@ class KShot(FixedStrategy):
 class LabelSubsetPartition(KShot):
     """That support set, copied for each subset of the types with only that subset's spans."""
 
+    title = "LSP"
     own_settings = ("shots", "proportion", "partitions", "keep_empty_copies")
     is_partitioned = True
 
