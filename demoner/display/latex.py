@@ -13,7 +13,7 @@ from demoner.runtime.escaping import printable
 
 _COLUMN, _PAGE, _GAP = 21.5, 44.0, 0.9
 _NARROWEST_TEXT = 11.0  # A column wider than this may wrap its lines.
-_MOST_LINES = 40
+_MOST_LINES = 34
 _ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -61,7 +61,7 @@ def _width(text: str) -> float:
 
 
 def _heading_lines(heading: str) -> list[str]:
-    return textwrap.wrap(heading, 14) or [""]
+    return textwrap.wrap(heading, 16) or [""]
 
 
 def _widths(table: Table) -> list[float]:
@@ -93,6 +93,7 @@ def _by_columns(table: Table) -> Iterator[Table]:
         parts[-1].append(index)
     for part in parts:
         header, *rows = ([line[index] for index in part] for line in (table.header, *table.rows))
+        rows = [row for row in rows if any(row[table.text_columns :])]
         yield Table(table.title, header, rows, text_columns=table.text_columns)
 
 
