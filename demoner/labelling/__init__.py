@@ -1,0 +1,1 @@
+"""Choosing what to label, and keeping a person's answers."""
