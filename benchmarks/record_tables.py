@@ -1,5 +1,7 @@
 """Single benchmarks' records as Markdown tables."""
 
+from typing import Any
+
 from record import RESULTS, read_record
 
 from demoner.display.report_formats import markdown_table
@@ -27,3 +29,34 @@ def serving() -> str:
         rows.append([model, *rates, *waits, str(found["failed"]), f"{memory[0]} to {memory[-1]}"])
     header = ["Model", "predict", "Server", "Share", "Median", "99th percentile", "Failed", "MB"]
     return markdown_table(Table("", header, rows))
+
+
+def _by_corpus(kind: str) -> dict[str, Any]:
+    paths = sorted(RESULTS.glob(f"{kind}_*.json"))
+    return {path.stem.removeprefix(f"{kind}_"): read_record(path.stem) for path in paths}
+
+
+def choosing() -> str:
+    rows: dict[tuple[int, str], list[str]] = {}
+    for found in (records := _by_corpus("choosing")).values():
+        for run in found["runs"]:
+            cell = f"{100 * run['f1']:.1f} ({run['words']:,})"
+            rows.setdefault((run["size"], run["method"]), []).append(cell)
+    lines = [[f"{size}, {method}", *cells] for (size, method), cells in rows.items()]
+    return markdown_table(Table("", ["Sentences", *records], lines))
+
+
+def weak() -> str:
+    records = _by_corpus("weak")
+    ways = dict.fromkeys(way for found in records.values() for way in found["f1"])
+    rows = [[way, *(f"{100 * one['f1'][way]:.1f}" for one in records.values())] for way in ways]
+    return markdown_table(Table("", ["Given", *records], rows))
+
+
+def calibration() -> str:
+    def cell(figures: dict[str, Any]) -> str:
+        return f"{figures['precision']:.0%} of {figures['entities']:,}"
+
+    records = _by_corpus("calibration").items()
+    rows = [[name, cell(found["before"]), cell(found["after"])] for name, found in records]
+    return markdown_table(Table("", ["Scored 0.9 or more, and right", "Before", "After"], rows))

@@ -26,7 +26,7 @@ PAGES = ["README.md"] + [
 ]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # Commands that install, start other processes or read the corpora.
-RUN_ELSEWHERE = re.compile(r"^(pip|make|accelerate|curl|demoner serve) | data/")
+RUN_ELSEWHERE = re.compile(r"^(pip|make|accelerate|curl|demoner (serve|label)) | data/")
 
 
 def examples(page):

@@ -14,9 +14,9 @@ from demoner.errors import DemonerError
 from demoner.runtime.escaping import printable
 from demoner.runtime.reporting import logger
 
-_COMMANDS = (
-    "train evaluate predict serve export demos convert check sample lsp icl experiment report"
-)
+_COMMANDS = """
+    label train evaluate predict serve export demos convert check sample lsp icl experiment report
+"""
 
 
 class _Parser(argparse.ArgumentParser):

@@ -14,8 +14,8 @@ from demoner.corpus.writers import as_conll, as_record, json_line
 from demoner.errors import DemonerError
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="labelled data, or - for standard input")
+def add_arguments(parser: argparse.ArgumentParser, holds: str = "labelled data") -> None:
+    parser.add_argument("file", metavar="FILE", help=f"{holds}, or - for standard input")
     flags.add_choice(parser, "to", ("jsonl", "conll", "spacy"), "the output")
     flags.add_choice(parser, "scheme", get_args(Scheme), "CoNLL's tags")
     flags.add_reading(parser)

@@ -6,7 +6,7 @@ from demoner.cli import flags
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.writers import json_line
 from demoner.display.html import evaluation_html, write_page
-from demoner.display.tables import print_scores
+from demoner.display.tables import print_scores, print_thresholds
 from demoner.errors import DemonerError
 from demoner.evaluation.predictions import read_predictions
 from demoner.evaluation.scored_sets import scored_indices, warn_of_unseen_types
@@ -55,5 +55,7 @@ def run(options: argparse.Namespace) -> None:
         print(json_line(scores))
     else:
         print_scores("Test", scores)
+        if options.model and not options.threshold:
+            print_thresholds([record.entities for record in scored], predicted)
     if options.html:
         write_page(options.html, "Evaluation", evaluation_html(scored, predicted, scores))

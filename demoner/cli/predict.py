@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, tee
 
-from demoner.cli import flags
+from demoner.cli import flags, to_label
 from demoner.corpus.documents import split_documents
 from demoner.corpus.readers import read_inputs
 from demoner.corpus.readers.context import BadRecord
@@ -15,12 +15,15 @@ from demoner.corpus.sentence import Entity, Sentence
 from demoner.corpus.writers import as_csv, as_doccano, as_label_studio, as_record, json_line
 from demoner.display.html import entities_html, write_page
 from demoner.errors import DemonerError
+from demoner.labelling.choosing import MOST_TAGGED, next_batch, unseen
 from demoner.runtime.reporting import is_first_process, notice, progress
 from demoner.runtime.storage import check_not_an_input
 from demoner.settings import each_source
+from demoner.tagger.prediction import Prediction
 
 _RECORDS_AT_ONCE = 512
 
+Predicted = tuple[Sentence, Prediction]
 Tagged = tuple[Sentence, list[Entity]]
 
 
@@ -33,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_choice(parser, "to", ("jsonl", "csv", "doccano", "label-studio"), "the output")
     text = "give only the N sentences most worth labelling, the least confident first"
     parser.add_argument("--least-confident", type=flags.count, metavar="N", help=text)
+    to_label.add_exclude(parser)
     parser.add_argument("--html", type=flags.page, metavar="FILE", help="write a highlighted page")
     flags.add_switch(parser, "skip-bad", "go on past a bad record, with an error in its place")
     flags.add_model_options(parser)
@@ -40,7 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    check_not_an_input(options.html, options.file, *each_source(options.terms))
+    check_not_an_input(
+        options.html, options.file, *each_source(options.terms), *each_source(options.exclude)
+    )
+    if options.exclude and not options.least_confident:
+        raise DemonerError("--exclude needs --least-confident")
+    known = to_label.excluded(options)
     source = [options.text] if options.file is None else options.file
     batches = read_inputs(source, flags.reading(options), skip_bad=options.skip_bad)
     first = next(batches, [])  # A bad file is reported before the model loads.
@@ -52,21 +61,17 @@ def run(options: argparse.Namespace) -> None:
     if options.device or sys.stderr.isatty() or "CPU" not in device:
         notice(f"tagging on {device}")
 
-    def tag(records: list[Sentence]) -> Iterator[Tagged]:
-        for record, found in zip(records, model.predictor.predict(records, workers), strict=True):
-            if options.least_confident:
-                record = replace(record, extra={**record.extra, "confidence": found.confidence})
-            yield record, found.above(options.threshold)
+    def tag(records: list[Sentence]) -> Iterator[Predicted]:
+        return zip(records, model.predictor.predict(records, workers), strict=True)
 
     arriving: Iterable[list[Sentence]] = chain([first], batches)
     if options.least_confident:
-        arriving = map(split_documents, arriving)
+        arriving = (unseen(split_documents(batch), known) for batch in arriving)
     is_watched = options.file is not None and sys.stderr.isatty() and not sys.stdout.isatty()
-    results: Iterable[Tagged] = chain.from_iterable(map(tag, _slices(arriving, is_watched)))
+    tagged: Iterable[Predicted] = chain.from_iterable(map(tag, _slices(arriving, is_watched)))
     if options.least_confident:
-        results = heapq.nsmallest(
-            options.least_confident, results, key=lambda item: item[0].extra["confidence"]
-        )
+        tagged = _most_worth_labelling(tagged, options.least_confident, known)
+    results: Iterable[Tagged] = ((item, found.above(options.threshold)) for item, found in tagged)
     results, shown = tee(results) if options.html else (results, iter(()))
     for text in _formatted(results, options.to):
         if is_first_process():
@@ -75,6 +80,17 @@ def run(options: argparse.Namespace) -> None:
         kept = [item for item in shown if not isinstance(item[0], BadRecord)]
         body = entities_html([item[0] for item in kept], [item[1] for item in kept])
         write_page(options.html, "Entities", body)
+
+
+def _most_worth_labelling(
+    tagged: Iterable[Predicted], count: int, known: list[Sentence]
+) -> Iterator[Predicted]:
+    kept = heapq.nsmallest(max(MOST_TAGGED, 10 * count), tagged, lambda item: item[1].confidence)
+    distinct = list({sentence.key: (sentence, found) for sentence, found in kept[::-1]}.values())
+    sentences, found = [item[0] for item in distinct], [item[1] for item in distinct]
+    for at in sorted(next_batch(sentences, found, count, known), key=lambda i: found[i].confidence):
+        extra = {**sentences[at].extra, "confidence": found[at].confidence}
+        yield replace(sentences[at], extra=extra), found[at]
 
 
 def _slices(batches: Iterable[list[Sentence]], is_watched: bool) -> Iterator[list[Sentence]]:

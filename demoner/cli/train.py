@@ -10,7 +10,9 @@ from demoner.settings import Settings, resolve
 from demoner.tagger.location import RUNS, check_destination, fresh_destination
 from demoner.training.data import load_data, settled
 
-_MAIN = "train dev test unlabeled terms output overwrite folds encoder strategy template device"
+_MAIN = (
+    "train dev test unlabeled weak terms output overwrite folds encoder strategy template device"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

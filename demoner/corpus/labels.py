@@ -1,5 +1,6 @@
 """One spelling for each entity type."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,6 +8,10 @@ from dataclasses import replace
 
 from demoner.corpus.schemes import OUTSIDE
 from demoner.corpus.sentence import Sentence, Span
+from demoner.errors import DemonerError
+
+_NO_TYPES = ("o", "none", "null", "nan", "n/a", "_", "-")
+_LIKE_A_TAG = re.compile(r"-?\d+|[BI]-\w+")
 
 
 def label_key(label: str) -> str:
@@ -40,3 +45,12 @@ def relabel(sentences: Iterable[Sentence], names: Mapping[str, str]) -> list[Sen
 
 def every_label(sentences: Iterable[Sentence]) -> list[str]:
     return [span.label for sentence in sentences for span in sentence.spans]
+
+
+def type_names(given: Iterable[object]) -> list[str]:
+    """Types as a person typed them, each once. Names that no reader would take back are refused."""
+    names = [" ".join(str(name).split()) for name in given if str(name).strip()]
+    for name in names:
+        if name.lower() in _NO_TYPES or not name.isprintable() or _LIKE_A_TAG.fullmatch(name):
+            raise DemonerError(f"{name!r} cannot name a type; use a word such as PER or city")
+    return list(dict.fromkeys(spellings(names).values()))

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from demoner.evaluation.scores import Entities, score
 from demoner.runtime.escaping import printable
 from demoner.runtime.reporting import plural
 
@@ -60,3 +61,13 @@ def print_trials(trials: Sequence[Mapping[str, Any]]) -> None:
     ]
     title = f"Search ({plural(trials[0]['sentences'], 'sentence')})"
     print_table(title, [*labels, "F1", ""], rows, len(labels))
+
+
+def print_thresholds(gold: Entities, predicted: Entities) -> None:
+    rows = []
+    for threshold in (0.5, 0.7, 0.8, 0.9, 0.95):
+        kept = [[e for e in row if (e.score or 0) >= threshold] for row in predicted]
+        scores, count = score(gold, kept), sum(map(len, kept))
+        figures = [percent(scores["precision"]) * bool(count), percent(scores["recall"])]
+        rows.append([threshold, *figures, f"{count:,}"])
+    print_table("By threshold", ["Score from", "Precision", "Recall", "Entities"], rows)

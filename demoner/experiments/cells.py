@@ -23,7 +23,7 @@ from demoner.training.data import check_combination
 
 # These settings change how a cell runs, but not its result.
 _RUNNING = ("device", "threads", "concurrency", "timeout", "retries", "cache", "api_key_variable")
-_NOT_IN_GRIDS = ("output", "overwrite", "resume", "folds", "log_with")
+_NOT_IN_GRIDS = ("output", "overwrite", "resume", "folds", "log_with", "weak")
 
 
 class CellData(BaseModel):

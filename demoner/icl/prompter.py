@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from demoner.corpus.documents import split_documents
+from demoner.corpus.labels import type_names
 from demoner.corpus.reach import learn_style
 from demoner.corpus.readers import read_labelled
 from demoner.corpus.sentence import Sentence, labels_of
@@ -19,16 +20,22 @@ from demoner.icl.settings import IclSettings, prompt_strategy
 class Prompter:
     def __init__(self, settings: IclSettings) -> None:
         strategy = prompt_strategy(settings)
-        if settings.train is None:
-            raise DemonerError("give labelled data to draw the demonstrations from, with --train")
-        train = pool = split_documents(read_labelled(settings.train, settings, role="train"))
-        self.labels, self.word_style = labels_of(train), learn_style(train, settings.language)
+        if (settings.train is None) == (settings.types is None):
+            raise DemonerError(
+                "give either labelled data to draw the demonstrations from, with --train, "
+                "or just the types, with --types"
+            )
+        train = pool = []
+        if settings.train is not None:
+            train = pool = split_documents(read_labelled(settings.train, settings, role="train"))
+        self.labels = labels_of(train) or type_names(settings.types or ())
+        self.word_style = learn_style(train, settings.language)
         if not self.labels:
             raise DemonerError("the training data has no entities, and so no types to ask for")
         if settings.demos is not None:
             given = read_labelled(settings.demos, settings, known_labels=self.labels)
             pool = split_documents(given)
-            self.labels = labels_of(train + pool)
+            self.labels = list(dict.fromkeys(self.labels + labels_of(pool)))
         for label in settings.descriptions.keys() - self.labels:
             raise unknown_name("type in descriptions", label, self.labels)
         if settings.label_accuracy is not None and len(self.labels) < 2:
@@ -39,8 +46,10 @@ class Prompter:
         if strategy.is_partitioned or settings.asking.partitions:
             shape = settings.proportion, settings.partitions
             self._partitions = label_partitions(self.labels, *shape, settings.seed)
-        self._fixed = None
-        if isinstance(strategy, FixedStrategy):
+        self._fixed: Demonstrations | None = None
+        if not pool:
+            self._fixed = ()
+        elif isinstance(strategy, FixedStrategy):
             dense = settings.label_accuracy is not None
             self._fixed = self._reworked(strategy.choose_for_prompt(pool, settings, dense))
         else:

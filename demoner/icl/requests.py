@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from demoner.errors import DemonerError
-from demoner.runtime.reporting import progress
+from demoner.runtime.reporting import notice, plural, progress
 from demoner.runtime.storage import check_writable, read_versioned, write_json
 
 CACHE_FORMAT_VERSION = 1
@@ -70,9 +70,11 @@ class CachedModel:
         replies = {request: self._stored(request) for request in requests}
         missing = [request for request, reply in replies.items() if reply is None]
         if missing:
+            known = len(replies) - len(missing)
+            notice(f"making {plural(len(missing), 'request')}; {known:,} more are in the cache")
             check_writable(self._path(missing[0]))
             self._backend = self._backend or self._open()
-            with progress("asking", len(replies), "answer", len(replies) - len(missing)) as bar:
+            with progress("asking", len(replies), "answer", known) as bar:
                 before = time.perf_counter()
                 for index, reply in self._backend(missing):
                     now = time.perf_counter()

@@ -10,7 +10,7 @@ from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.strategies.base import FixedStrategy, PerInputStrategy
 from demoner.errors import DemonerError
 from demoner.settings import DemoSettings
-from demoner.settings.values import Count, Descriptions, Location, Share, setting
+from demoner.settings.values import Count, Descriptions, Location, Names, Share, setting
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -41,6 +41,7 @@ class IclSettings(DemoSettings):
     """Prompts"""
 
     train: Any = setting(None, "labelled data to draw the demonstrations from")
+    types: Names | None = setting(None, "ask for these types with no demonstrations", neutral=None)
     llm: Location | None = setting(None, "a Hugging Face chat model, or the server's name for one")
     base_url: str | None = setting(None, "an OpenAI-compatible server (default: run locally)")
     method: Literal[*METHODS] = setting("vanilla", "how the model is asked")  # type: ignore[valid-type]

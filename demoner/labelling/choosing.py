@@ -12,6 +12,7 @@ from demoner.corpus.labels import every_label
 from demoner.corpus.sentence import Sentence, text_key
 from demoner.tagger.prediction import Prediction
 
+MOST_TAGGED = 2_000  # The sentences whose predictions a batch is chosen from.
 # Each pick is the best of a few random sentences. The best of all would be an oddity.
 _LOOKED_AT = 20
 _COMMON_WORDS = 100
@@ -57,7 +58,7 @@ def _pick(
     Sentences of unusual length, and then near-duplicates, are taken only if no others are left.
     """
     words, generator = list(map(_words, sentences)), random.Random(seed)
-    shown = list(map(_words, known))
+    shown = [_words(sentence) for sentence in known if sentence.offsets]
     covered = Counter(word for own in shown for word in own)
     is_ordinary = _ordinary(sentences)
     chosen: list[int] = []

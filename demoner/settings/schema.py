@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from demoner.settings import values
 from demoner.settings.values import Count, Location, Names, Pairs, Rate, Score, Share, setting
 
-DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled", "terms")
+DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled", "weak", "terms")
 
 
 class SettingGroup(BaseModel):
@@ -23,8 +23,11 @@ class DataSettings(SettingGroup):
     dev: Any = setting(None, "data to choose demonstrations or the best epoch on")
     test: Any = setting(None, "data to score the finished tagger on")
     unlabeled: Any = setting(None, "raw text to learn from too, by self-training")
+    weak: Any = setting(None, "noisy labels, such as a language model's", neutral=None)
     terms: Any = setting(None, "known names, each with its type", neutral=None)
-    rounds: values.Whole = setting(4, "rounds of self-training, each on up to 1,200 sentences")
+    rounds: values.Whole = setting(
+        4, "rounds on raw text or weak labels, each on up to 1,200 sentences"
+    )
     output: Location | None = setting(None, "the model folder (default: a new one under runs/)")
     overwrite: bool = setting(False, "replace the model already in the output folder")
     resume: bool = setting(False, "go on from a stopped run's last checkpoint")

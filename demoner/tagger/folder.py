@@ -24,6 +24,7 @@ from demoner.tagger.model import (
     LoadedModel,
     fixed_source,
     read_reports,
+    stored_calibration,
     stored_terms,
     write_description,
 )
@@ -79,10 +80,10 @@ def load(
         for name, part in (("head.", network.head), ("crf.", network.crf)):
             part.load_state_dict({key: head[name + key] for key in part.state_dict()})
         demos = _restore(description, network.to(device).eval(), path, strategy, template)
-        settings = description["settings"]
+        settings, calibration = description["settings"], stored_calibration(description)
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
-    predictor = Predictor(network, demos, word_style, stored_terms(path, description))
+    predictor = Predictor(network, demos, word_style, stored_terms(path, description), calibration)
     return TorchModel(predictor, vocabulary.tokenizer, settings, read_reports(path))
 
 

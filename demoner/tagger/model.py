@@ -11,6 +11,7 @@ from demoner.corpus.terms import TermList
 from demoner.demonstrations.record import VocabularyEntry
 from demoner.demonstrations.strategies import stored_strategy
 from demoner.errors import DemonerError, first_line
+from demoner.evaluation.calibration import Calibration
 from demoner.runtime.storage import atomic_folder, read_json, write_json
 from demoner.tagger.card import model_card
 from demoner.tagger.contents import checksums, keep_users_files
@@ -78,6 +79,8 @@ def write_description(
         "demonstrations": _describe(model.predictor.demo_source),
         "settings": model.settings,
     }
+    if calibration := model.predictor.calibration:
+        description["calibration"] = asdict(calibration)
     for name, report in model.reports.items():
         write_json(folder / f"{name}.json", report)
     if terms := model.predictor.terms:
@@ -100,6 +103,10 @@ def read_reports(path: Path) -> dict[str, Any]:
 def stored_terms(path: Path, description: dict[str, Any]) -> tuple[TermList, ...]:
     has_terms = _TERMS_FILE in description.get("files", ())
     return tuple(map(TermList, read_json(path / _TERMS_FILE)["lists"])) if has_terms else ()
+
+
+def stored_calibration(description: dict[str, Any]) -> Calibration | None:
+    return Calibration(**description["calibration"]) if "calibration" in description else None
 
 
 def fixed_source(parts: list[list[Any]]) -> FixedSource:

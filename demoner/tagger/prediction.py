@@ -10,6 +10,7 @@ from demoner.corpus.sentence import Entity, Sentence
 from demoner.corpus.term_files import read_terms
 from demoner.corpus.terms import TermList
 from demoner.corpus.words import WordStyle
+from demoner.evaluation.calibration import Calibration
 from demoner.evaluation.scores import Scores, score
 from demoner.runtime.reporting import progress
 from demoner.settings import ReadSettings
@@ -43,6 +44,7 @@ class Predictor(Generic[AnyNetwork]):
     demo_source: DemoSource
     word_style: WordStyle
     terms: tuple[TermList, ...] = ()
+    calibration: Calibration | None = None
 
     def with_terms(self, data: Any, reading: ReadSettings) -> "Predictor[AnyNetwork]":
         """The same predictor, with these terms after its own."""
@@ -66,7 +68,7 @@ class Predictor(Generic[AnyNetwork]):
         if workers is not None:
             return workers.map(lambda share: self.predict(share, None, title), records)
         found = [Prediction() for _ in records]
-        tags = self.network.tags
+        tags, calibrated = self.network.tags, self.calibration or float
         total = sum(len(record.offsets) for record in records)
         with progress(title or None, total, "word") as bar:
 
@@ -79,7 +81,7 @@ class Predictor(Generic[AnyNetwork]):
                     result = found[index]
                     result.confidence = min(result.confidence, min(path.tag_probabilities()))
                     for span in spans_from_tags(tags[tag] for tag in path.tags):
-                        certainty = path.probability(span.start, span.end)
+                        certainty = calibrated(path.probability(span.start, span.end))
                         result.entities.append(sentence.entity(span, certainty, shift))
         return found
 

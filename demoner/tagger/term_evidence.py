@@ -26,7 +26,7 @@ def decode_with_terms(
     """Each item of `emissions` is a sentence's (words, tags) scores."""
     paths, changed = decode(emissions, transitions), {}
     for index, sentence in enumerate(sentences if terms else ()):
-        if matches := _matches(sentence, terms):
+        if matches := longest_matches(sentence, terms):
             predicted = spans_from_tags(tags[tag] for tag in paths[index].tags)
             changed[index] = scores = emissions[index].copy()
             for match, is_correction in matches:
@@ -36,7 +36,7 @@ def decode_with_terms(
     return paths
 
 
-def _matches(sentence: Sentence, terms: Sequence[TermList]) -> list[tuple[Match, bool]]:
+def longest_matches(sentence: Sentence, terms: Sequence[TermList]) -> list[tuple[Match, bool]]:
     """From left to right, the longest terms that do not overlap. A later list wins a tie."""
     found = [
         (match, len(one) <= MOST_CORRECTIONS)

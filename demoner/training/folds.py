@@ -8,7 +8,7 @@ from typing import Any
 
 from demoner.corpus.sentence import Entity, Sentence
 from demoner.evaluation.intervals import f1_interval
-from demoner.evaluation.scores import score
+from demoner.evaluation.scores import Entities, score
 from demoner.tagger.prediction import Predictor
 from demoner.training.context import TrainingContext
 
@@ -23,8 +23,8 @@ def assign_folds(sentences: Sequence[Sentence], folds: int, seed: int) -> list[i
 
 def cross_validate(
     context: TrainingContext, folds: int, fit: Callable[[Sequence[Sentence], str], Predictor]
-) -> dict[str, Any]:
-    """Scores over every sentence's held-out prediction, each F1 with its 95% interval."""
+) -> tuple[Entities, Entities]:
+    """Every sentence's gold entities, and those of the tagger that did not see it."""
     sentences = context.data.train
     assigned = assign_folds(sentences, folds, context.settings.seed)
 
@@ -41,6 +41,11 @@ def cross_validate(
         )
         gold += [sentence.entities for sentence in held]
         predicted += [[Entity(*values) for values in row] for row in rows]
+    return gold, predicted
+
+
+def folds_report(gold: Entities, predicted: Entities, folds: int) -> dict[str, Any]:
+    """The scores, each F1 with its 95% interval."""
     report: dict[str, Any] = {**score(gold, predicted), "folds": folds}
     report["f1_interval"] = f1_interval(gold, predicted, None)
     for label, scores in report["per_type"].items():

@@ -1,11 +1,14 @@
 """One run, from settings to a scored and saved model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.sentence import Sentence
+from demoner.corpus.sentence import Entity, Sentence
 from demoner.demonstrations.strategies import strategy_named
+from demoner.evaluation.calibration import Calibration
+from demoner.evaluation.scores import score
 from demoner.runtime.reporting import notice, plural
 from demoner.runtime.storage import check_not_an_input
 from demoner.runtime.workers import Workers, use_threads
@@ -17,10 +20,11 @@ from demoner.tagger.prediction import Predictor
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.context import TrainingContext
 from demoner.training.data import TrainingData
-from demoner.training.folds import cross_validate
+from demoner.training.folds import cross_validate, folds_report
 from demoner.training.history import check_tracker
 from demoner.training.search import Trial, fit_by_search
 from demoner.training.self_training import self_train
+from demoner.training.weak_labels import learn_from_weak
 
 
 def run(
@@ -60,6 +64,8 @@ def _fit(
             context.settings, data.pool(context.settings, sentences), context.render
         )
         predictor, trials = context.fit(sentences, data.dev, source, stage), []
+    if data.weak:
+        learn_from_weak(context, predictor, sentences if data.has_gold else [], stage)
     if data.unlabeled and context.settings.rounds:
         self_train(context, predictor, sentences, stage)
     return predictor, trials
@@ -74,17 +80,29 @@ def _train_and_score(context: TrainingContext) -> folder.TorchModel:
     if settings.keeps_best and not data.dev:
         notice("no dev data to choose an epoch on: keeping the last")
     reports: dict[str, Any] = {}
+    gold: list[Sequence[Entity]] = []
+    found: list[Sequence[Entity]] = []
     if settings.folds:
-        reports["folds"] = cross_validate(
-            context, settings.folds, lambda *part: _fit(context.aside(), *part)[0]
+        gold, found = map(
+            list,
+            cross_validate(context, settings.folds, lambda *part: _fit(context.aside(), *part)[0]),
         )
+        reports["folds"] = folds_report(gold, found, settings.folds)
     predictor, trials = _fit(context, data.train, "training")
     if trials:
         reports["search"] = trials
-    reports["metrics"] = {
-        role: predictor.score(records, context.workers, f"scoring {role}") if records else None
-        for role, records in (("dev", data.dev), ("test", data.test))
-    }
+    reports["metrics"] = {"dev": None, "test": None}
+    if data.dev:
+        true = [sentence.entities for sentence in data.dev]
+        tagged = [item.entities for item in predictor.predict(data.dev, workers, "scoring dev")]
+        reports["metrics"]["dev"] = score(true, tagged)
+        gold, found = [*gold, *true], [*found, *tagged]
+    if data.test:
+        reports["metrics"]["test"] = predictor.score(data.test, workers, "scoring test")
+    if gold:
+        predictor = replace(predictor, calibration=Calibration.fitted(gold, found))
+        if predictor.calibration is None:
+            notice("too few entities were found in held-out sentences to calibrate the scores")
     if dev := reports["metrics"]["dev"]:
         context.history.add(dev_f1=dev["f1"])
     reports["history"] = context.history.report()

@@ -49,14 +49,14 @@ def self_train(
         title = f"{stage} on raw text, round {number + 1} of {settings.rounds}"
         demos = demo_ids(predictor.demo_source, sentences, network.subwords)
         pairs = list(zip(sentences, demos, strict=True))
-        guesses = context.workers.map(lambda share: _guess(predictor, share), sentences)
+        guesses = context.workers.map(lambda share: guess(predictor, share), sentences)
         guessed = [
             Example(replace(sentence, spans=tuple(spans)), demo, unsure)
             for (sentence, demo), (spans, _), unsure in zip(
                 pairs, guesses, least_certain(guesses), strict=True
             )
         ]
-        _train_round(context, predictor, guessed, known, title)
+        train_round(context, predictor, guessed, known, title)
         latest = _scored(context, predictor, number + 1)
         best = latest if best and latest and latest.f1 > best.f1 else best
         if best and number + 1 - best.round >= settings.patience:
@@ -84,7 +84,7 @@ def _scored(context: TrainingContext, predictor: Predictor[Network], number: int
     return _Round(number, f1, {name: item.to("cpu", copy=True) for name, item in weights})
 
 
-def _guess(predictor: Predictor[Network], sentences: Sequence[Sentence]) -> list[Guess]:
+def guess(predictor: Predictor[Network], sentences: Sequence[Sentence]) -> list[Guess]:
     with progress("labelling raw text", sum(len(s.words) for s in sentences), "word") as bar:
         network, paths = predictor.network, predictor.best_paths(sentences, bar.update)
     spans = [spans_from_tags(network.tags[tag] for tag in path.tags) for path in paths]
@@ -117,7 +117,7 @@ def least_certain(guesses: Sequence[Guess]) -> list[frozenset[int]]:
     return list(map(frozenset, unsure))
 
 
-def _train_round(
+def train_round(
     context: TrainingContext,
     predictor: Predictor[Network],
     guessed: list[Example],

@@ -24,6 +24,10 @@ class RecordError(DemonerError):
     line: int | None = None
 
 
+class NoLabelsError(RecordError):
+    """The source is text, where labelled data was wanted."""
+
+
 class BadRecord(Sentence):
     """Keeps the place of a record that was skipped. `extra` has its `error` and its `line`."""
 
@@ -50,8 +54,8 @@ class Reading:
     def at(self, place: str) -> str:
         return f"{self.name}, {place}" if place else self.name
 
-    def error(self, place: str, cause: str) -> RecordError:
-        error = RecordError(f"{self.at(place)}: {cause}")
+    def error(self, place: str, cause: str, kind: type[RecordError] = RecordError) -> RecordError:
+        error = kind(f"{self.at(place)}: {cause}")
         if number := re.match(r"(?:lines?|record) (\d+)", place):
             error.line = int(number[1])
         return error

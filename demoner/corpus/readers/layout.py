@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from demoner.corpus.readers import fields
-from demoner.corpus.readers.context import Reading
+from demoner.corpus.readers.context import NoLabelsError, Reading
 from demoner.corpus.readers.tags import is_integer, is_tag, tidy
 from demoner.corpus.schemes import OUTSIDE, split_tag
 
@@ -180,5 +180,6 @@ def _choose_tags(
             place,
             "no column holds tags like O or B-PER; give labelled data, "
             "or name the columns with --columns WORD,TAG",
+            NoLabelsError,
         )
     return None, None

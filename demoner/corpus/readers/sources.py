@@ -13,7 +13,7 @@ from typing import Any
 from demoner.corpus.doc_bins import doc_bin_records
 from demoner.corpus.readers import arrow, word_files
 from demoner.corpus.readers.brat import read_brat
-from demoner.corpus.readers.context import Reading
+from demoner.corpus.readers.context import NoLabelsError, Reading
 from demoner.corpus.readers.encoding import decode
 from demoner.corpus.readers.formats import FORMATS
 from demoner.corpus.readers.offsets import marked_sentence
@@ -85,7 +85,8 @@ def _folder(path: Path, reading: Reading) -> Batches:
     wanted = [f for f in files if f.suffix.lower() == suffix and not f.name.startswith(".")]
     if not wanted:
         kind = "brat's .ann files" if reading.labelled else ".txt files"
-        raise reading.error("", f"this is a folder, with neither {kind} nor a saved data set")
+        cause = f"this is a folder, with neither {kind} nor a saved data set"
+        raise reading.error("", cause, NoLabelsError)
     read = {*wanted, *(file.with_suffix(".txt") for file in wanted)}
     if others := [file.relative_to(path).as_posix() for file in files if file not in read]:
         kind = "brat's .ann files and their texts" if reading.labelled else ".txt files"

@@ -16,6 +16,7 @@ from demoner.tagger.model import (
     LoadedModel,
     fixed_source,
     read_reports,
+    stored_calibration,
     stored_terms,
     write_description,
 )
@@ -56,6 +57,7 @@ def load(path: Path, threads: int) -> ExportedModel:
             fixed_source(description["demonstrations"]["parts"]),
             WordStyle.from_json(description["word_style"]),
             stored_terms(path, description),
+            stored_calibration(description),
         )
         return ExportedModel(predictor, description["settings"], reports, export, files, threads)
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
