@@ -60,3 +60,12 @@ def calibration() -> str:
     records = _by_corpus("calibration").items()
     rows = [[name, cell(found["before"]), cell(found["after"])] for name, found in records]
     return markdown_table(Table("", ["Scored 0.9 or more, and right", "Before", "After"], rows))
+
+
+def students(name: str) -> str:
+    taggers = read_record(name)["taggers"]
+    teacher, rows = next(iter(taggers.values()))["words_a_second"], []
+    for folder, found in taggers.items():
+        speed = found["words_a_second"]
+        rows.append([folder, f"{100 * found['f1']:.1f}", f"{speed:,.0f}", f"{speed / teacher:.1f}"])
+    return markdown_table(Table("", ["Tagger", "F1", "Words a second", "Against the first"], rows))

@@ -27,6 +27,7 @@ FORMS: dict[str, Callable[..., str]] = {
     "choosing": record_tables.choosing,
     "weak": record_tables.weak,
     "calibration": record_tables.calibration,
+    "students": record_tables.students,
     "serving": record_tables.serving,
     "strategies": reference_tables.strategies,
     "formats": reference_tables.formats,

@@ -9,7 +9,7 @@ from demoner.errors import DemonerError
 
 if TYPE_CHECKING:
     from demoner.api.llm import LLMTagger
-    from demoner.api.tagger import Tagger, train
+    from demoner.api.tagger import Tagger, distill, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Sentence",
     "Span",
     "Tagger",
+    "distill",
     "train",
 ]
 

@@ -56,6 +56,7 @@ def clone(tmp_path, stand_in, monkeypatch):
         shutil.copy(EXAMPLE / name, tmp_path)
     (tmp_path / "terms.tsv").write_text("Charles Babbage\tPER\n")
     if not os.environ.get("DEMONER_REAL_MODELS"):
+        monkeypatch.setattr("demoner.training.student.ENGLISH", TINY)
         for name in ("bert-base-cased", "dslim/bert-base-NER", "bert-base-multilingual-cased"):
             shutil.copytree(stand_in, tmp_path / name)
     return tmp_path

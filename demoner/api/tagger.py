@@ -1,4 +1,4 @@
-"""`train` and `Tagger`."""
+"""`train`, `distill` and `Tagger`."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -10,6 +10,7 @@ from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
 from demoner.evaluation.scored_sets import read_test
 from demoner.settings import ReadSettings, RunSettings, resolve, validate
+from demoner.settings.distilling import DistillSettings
 from demoner.tagger.demo_source import FixedSource
 from demoner.tagger.loading import load, packed, unpacked
 from demoner.tagger.model import LoadedModel
@@ -107,3 +108,14 @@ def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> T
     output = Path(resolved.output) if resolved.output else None
     model = run(resolved, load_data(resolved), output)
     return Tagger(model, resolved.device, strategy=resolved.strategy, template=resolved.template)
+
+
+def distill(*, strategy: Any = None, template: Any = None, **settings: Any) -> Tagger:
+    """Teach a small student. The arguments are `demoner distill`'s flags, with underscores.
+
+    Nothing is written unless `output` is given.
+    """
+    from demoner.training.distilling import distil
+
+    given = validate(DistillSettings, {k: v for k, v in settings.items() if v is not None})
+    return Tagger(distil(given, strategy, template)[0], given.device)

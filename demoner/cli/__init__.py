@@ -15,7 +15,8 @@ from demoner.runtime.escaping import printable
 from demoner.runtime.reporting import logger
 
 _COMMANDS = """
-    label train evaluate predict serve export demos convert check sample lsp icl experiment report
+    label train evaluate predict serve distill export
+    demos convert check sample lsp icl experiment report
 """
 
 

@@ -166,6 +166,10 @@ def page(text: str) -> Path:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add_revision(parser)
     add_settings(parser, ["terms", *RunSettings.model_fields])
+    add_own_functions(parser)
+
+
+def add_own_functions(parser: argparse.ArgumentParser) -> None:
     for kind in ("strategy", "template"):
         text = f"your own {kind}, if the model was trained with one"
         parser.add_argument(f"--{kind}", metavar="MODULE:FUNCTION", help=text)

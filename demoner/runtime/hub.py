@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import transformers
+from huggingface_hub import try_to_load_from_cache
 
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.extras import require
@@ -26,6 +27,11 @@ def quiet_transformers() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+_WHOLE_MODEL = (
+    ("config.json",),
+    ("model.safetensors", "pytorch_model.bin"),
+    ("tokenizer.json", "vocab.txt"),
+)
 # Otherwise a model on a GPU fetches its kernels from the Hub, and fails where that is out of reach.
 NO_KERNELS = {"use_kernels": False}
 
@@ -46,8 +52,20 @@ def loading(name: str, kind: str) -> Iterator[None]:
         ) from None
 
 
+def _is_cached(name: str) -> bool:
+    """Whether the Hub's cache has a whole model, so that loading need not wait on the network."""
+    try:
+        return all(
+            any(isinstance(try_to_load_from_cache(name, file), str) for file in either)
+            for either in _WHOLE_MODEL
+        )
+    except ValueError:  # A path is not a name on the Hub.
+        return False
+
+
 def load(auto_class: Any, name: str, kind: str = "encoder", **options: Any) -> Any:
     with loading(name, kind):
+        options["local_files_only"] = _is_cached(name)
         return auto_class.from_pretrained(name, trust_remote_code=False, **options)
 
 

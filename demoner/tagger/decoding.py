@@ -25,6 +25,8 @@ class BestPath:
     tags: list[int]
     _opening: Array
     _closing: Array
+    _before: Array
+    _after: Array
 
     def probability(self, start: int, end: int) -> float:
         """The marginal probability that words `start` to `end` (exclusive) have these tags."""
@@ -33,6 +35,11 @@ class BestPath:
     def tag_probabilities(self) -> list[float]:
         """The marginal probability of each word's tag."""
         return np.exp(self._opening + self._closing).clip(max=1).tolist()
+
+    def marginals(self) -> Array:
+        """(words, tags): the probability of every tag at every word."""
+        logs = self._before + self._after
+        return np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
 
 
 def decode(emissions: Sequence[Array], transitions: Transitions) -> list[BestPath]:
@@ -67,7 +74,8 @@ def _decode_sorted(emissions: Sequence[Array], transitions: Transitions) -> list
         cells = np.arange(length), index, path
         along = np.cumsum(scores[cells] + np.append(0, transitions.step[path[:-1], path[1:]]))
         total = np.logaddexp.reduce(before[length - 1, index])
-        paths.append(BestPath(path.tolist(), before[cells] - along, along + after[cells] - total))
+        ends = before[cells] - along, along + after[cells] - total
+        paths.append(BestPath(path.tolist(), *ends, before[:length, index], after[:length, index]))
     return paths
 
 

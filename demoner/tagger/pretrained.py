@@ -75,21 +75,23 @@ def fit_encoder(model: Any, vocabulary: Vocabulary) -> WordEncoder:
     return WordEncoder(model, layout, special)
 
 
-def warn_of_poor_fit(vocabulary: Vocabulary, sentences: Sequence[Sentence]) -> None:
-    """Names are cut into many pieces in any language, so only the other words are judged."""
+def poor_fit(vocabulary: Vocabulary, sentences: Sequence[Sentence]) -> str | None:
+    """What shows a bad fit, if anything. Names are left out, as they split in any language."""
     subwords, sample = vocabulary.subwords, sentences[:1000]
     words = [subwords.of_word(w) for s in sample for w in s.words if w.isalpha() and w == w.lower()]
     if len(words) < _FEWEST_JUDGED:
-        return
-    unknown, pieces = (
-        fmean(subwords.special.unknown in ids for ids in words),
-        fmean(map(len, words)),
-    )
-    if unknown > _MOST_UNKNOWN or pieces > _MOST_PIECES:
+        return None
+    unknown = fmean(subwords.special.unknown in ids for ids in words)
+    if (pieces := fmean(map(len, words))) <= _MOST_PIECES and unknown <= _MOST_UNKNOWN:
+        return None
+    return f"{unknown:.0%} of words are unknown, and a word takes {pieces:.1f} subwords"
+
+
+def warn_of_poor_fit(vocabulary: Vocabulary, sentences: Sequence[Sentence]) -> None:
+    if signs := poor_fit(vocabulary, sentences):
         notice(
-            f"warning: the encoder's vocabulary fits this text badly ({unknown:.0%} of words "
-            f"are unknown, and a word takes {pieces:.1f} subwords); try an encoder for its "
-            f"language, or a multilingual one such as --encoder {_MULTILINGUAL}"
+            f"warning: the encoder's vocabulary fits this text badly ({signs}); try an encoder for "
+            f"its language, or a multilingual one such as --encoder {_MULTILINGUAL}"
         )
 
 

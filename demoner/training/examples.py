@@ -15,12 +15,16 @@ from demoner.tagger.windows import DemoIds, Window, word_rows
 
 @dataclass(frozen=True)
 class Example:
-    """The words in `unsure` may take any tag. `word_ids` replaces the sentence's own."""
+    """The words in `unsure` may take any tag. `word_ids` replaces the sentence's own.
+
+    `taught` is a teacher's (words, tags) probabilities, which then replace the sentence's spans.
+    """
 
     sentence: Sentence
     demo: DemoIds
     unsure: frozenset[int] = frozenset()
     word_ids: Sequence[Ids] | None = None
+    taught: torch.Tensor | None = None
 
 
 # A step's examples, from the step and a generator that it seeds.
@@ -40,6 +44,9 @@ def summed_loss(
     network: Network, states: torch.Tensor, examples: Sequence[Example], margin: float
 ) -> torch.Tensor:
     """`states` is (words of all the examples, hidden)."""
+    if taught := [example.taught for example in examples if example.taught is not None]:
+        targets = torch.cat(taught).to(states.device)
+        return torch.nn.functional.cross_entropy(network.head(states), targets, reduction="sum")
     tags = [network.tag_ids(example.sentence) for example in examples]
     unsure = [example.unsure for example in examples]
     return network.crf.loss(network.head(states), tags, unsure, margin)

@@ -45,6 +45,8 @@ def test_viterbi_marginals_and_likelihood_agree_with_enumeration(constrained):
             assert best.probability(start, end) == pytest.approx(
                 chances[agrees[:, start:end].all(1)].sum()
             )
+        every_tag = paths[..., None] == np.arange(scores.shape[1])
+        assert best.marginals() == pytest.approx(np.tensordot(chances, every_tag, 1), abs=1e-6)
         assert min(best.tag_probabilities()) == pytest.approx((chances @ agrees).min())
     loss = crf.loss(torch.cat(emissions), [best.tags for best in decoded])
     assert loss.item() == pytest.approx(-likelihood, abs=1e-4)

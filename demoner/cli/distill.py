@@ -1,0 +1,33 @@
+"""Teach a small, fast tagger from a trained one, on raw text."""
+
+import argparse
+
+from demoner.cli import flags
+from demoner.display.tables import percent, print_table
+from demoner.errors import DemonerError
+from demoner.runtime.reporting import is_first_process
+from demoner.settings import validate
+from demoner.settings.distilling import DistillSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_grouped(parser, DistillSettings, ["model", "unlabeled", "output", "encoder", "dev"])
+    flags.add_own_functions(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    settings = validate(DistillSettings, flags.given(options, DistillSettings.model_fields))
+    if settings.output is None:
+        raise DemonerError("name the student's folder with --output")
+
+    from demoner.training.distilling import distil
+
+    _, standings = distil(settings, options.strategy, options.template)
+    if is_first_process():
+        header = ["Tagger", "Words a second", "Agreement", *["Dev F1"] * bool(settings.dev)]
+        rows = [
+            [name, f"{one.words_a_second:,.0f}", percent(one.agreement), percent(one.dev_f1 or 0)]
+            for name, one in standings.items()
+        ]
+        print_table("On raw text that was held out", header, [row[: len(header)] for row in rows])
+        print(f"Saved the student in {settings.output}")
