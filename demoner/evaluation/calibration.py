@@ -8,7 +8,7 @@ import numpy as np
 from demoner.evaluation.scores import Entities
 
 _FEWEST_ENTITIES = 30
-_EDGE = 1e-5  # A belief nearer than this to 0 or 1 is mostly rounding.
+_EDGE = 1e-9  # A belief nearer than this to 0 or 1 is mostly rounding.
 
 
 def _log_odds(belief: float) -> float:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import transformers
@@ -28,7 +29,6 @@ def quiet_transformers() -> Iterator[None]:
 
 
 _WHOLE_MODEL = (
-    ("config.json",),
     ("model.safetensors", "pytorch_model.bin"),
     ("tokenizer.json", "vocab.txt"),
 )
@@ -52,21 +52,19 @@ def loading(name: str, kind: str) -> Iterator[None]:
         ) from None
 
 
-def _is_cached(name: str) -> bool:
-    """Whether the Hub's cache has a whole model, so that loading need not wait on the network."""
-    try:
-        return all(
-            any(isinstance(try_to_load_from_cache(name, file), str) for file in either)
-            for either in _WHOLE_MODEL
-        )
-    except ValueError:  # A path is not a name on the Hub.
-        return False
+def _downloaded(name: str) -> str:
+    """The model's folder in the Hub's cache if it is whole, so that loading needs no network."""
+    with suppress(ValueError):  # A path is not a name on the Hub.
+        if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            folder = Path(config).parent
+            if all(any((folder / file).is_file() for file in either) for either in _WHOLE_MODEL):
+                return name if Path(name).is_dir() else str(folder)
+    return name
 
 
 def load(auto_class: Any, name: str, kind: str = "encoder", **options: Any) -> Any:
     with loading(name, kind):
-        options["local_files_only"] = _is_cached(name)
-        return auto_class.from_pretrained(name, trust_remote_code=False, **options)
+        return auto_class.from_pretrained(_downloaded(name), trust_remote_code=False, **options)
 
 
 def load_weights(auto_class: Any, name: str, kind: str = "encoder", **options: Any) -> Any:

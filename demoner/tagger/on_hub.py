@@ -36,7 +36,7 @@ def _downloaded(name: str, revision: str | None) -> Path:
         return Path(snapshot_download(name, revision=commit))
     except Exception as error:  # The Hub's client raises many unrelated kinds.
         raise DemonerError(
-            f"{name}: no such folder, nor a demoner model on the Hugging Face Hub "
+            f"{name} is not a demoner model: no such folder, and the Hugging Face Hub gave none "
             f"({first_line(error)})"
         ) from None
 

@@ -81,7 +81,7 @@ def distil(
         (given.encoder, 0.0) if given.encoder else default_student(model, path, held + data.train)
     )
     dropped = dropped if given.drop_layers is None else given.drop_layers
-    chosen = {
+    chosen: dict[str, Any] = {
         "encoder": encoder,
         "drop_layers": dropped,
         "epochs": given.epochs,

@@ -41,7 +41,7 @@ def test_a_model_goes_to_the_hub_and_comes_back_at_any_revision(tmp_path):
             command, env=os.environ | own, cwd=tmp_path, capture_output=True, text=True
         )
     assert done.returncode == 0, done.stderr
-    assert '"text": "home"' in done.stdout and "modles/mine: no such folder" in done.stderr
+    assert '"text": "home"' in done.stdout and "demoner model: no such folder" in done.stderr
     assert {name: repo["private"] for name, repo in hub.repos.items()} == {
         "me/v1.0": True,
         "me/open": False,

@@ -151,7 +151,7 @@ def test_training_learns_from_terms_even_where_it_decodes_without_them():
 def test_terms_label_the_raw_text(monkeypatch):
     seen = []
     monkeypatch.setattr(
-        "demoner.training.self_training._train_round", lambda *given: seen.extend(given[2])
+        "demoner.training.self_training.train_round", lambda *given: seen.extend(given[2])
     )
     demoner.train(
         encoder=TINY, epochs=1, unlabeled=["We eat kiwi."], terms={"kiwi": "MISC"}, rounds=1

@@ -58,15 +58,15 @@ def test_each_type_keeps_its_surest_mentions():
 
 @pytest.mark.parametrize(("rounds", "kept"), [([0.4, 0.3], 0), ([0.8, 0.6], 1), ([0.6, 0.8], 2)])
 def test_keep_best_chooses_among_the_rounds_too(monkeypatch, tmp_path, rounds, kept):
-    scores, heads = iter([0.5, 0.5, *rounds, 0.0]), []
+    scores, heads = iter([0.5, 0.5, *rounds]), []
 
     def score(self, *_):
         heads.append(self.network.head.weight.detach().clone())
         return {"f1": next(scores), "sentences": 1}
 
     monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
-    demoner.train(**QUICK | {"epochs": 1}, dev=TEST, unlabeled=DEV, keep="best")
-    *candidates, final = heads[1:]
+    tagger = demoner.train(**QUICK | {"epochs": 1}, dev=TEST, unlabeled=DEV, keep="best")
+    candidates, final = heads[1:], tagger._model.predictor.network.head.weight
     assert [head.equal(final) for head in candidates] == [number == kept for number in range(3)]
 
 

@@ -81,7 +81,7 @@ def test_many_types_all_stay_shown(tmp_path, caplog):
 
 
 def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, caplog):
-    scores, heads = iter([0.2, 0.9, 0.1, 0.3, 0.0]), []
+    scores, heads = iter([0.2, 0.9, 0.1, 0.3]), []
 
     def score(self, *_):
         heads.append(self.network.head.weight.detach().cpu().clone())
@@ -89,7 +89,7 @@ def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, ca
 
     monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
     train(dev=DEV, keep="best", epochs=20, patience=2, dev_every=1, output=tmp_path / "model")
-    assert len(heads) == 5  # Four epochs, and the final dev score.
+    assert len(heads) == 4
     assert torch.equal(load_file(tmp_path / "model" / "head.safetensors")["head.weight"], heads[1])
     assert "kept epoch 2" in caplog.text
 
