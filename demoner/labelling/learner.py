@@ -50,7 +50,8 @@ class Learner:
             given.seek(0)
             program = f"from {__name__} import work; work({os.getpid()})"
             self._process = subprocess.Popen(
-                [sys.executable, "-c", program],
+                [sys.executable, "-P", "-c", program],  # With -P, the user's files hide no module.
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 stdin=given,
                 stdout=self._output,
                 start_new_session=True,  # Ctrl-C is for the server, which then stops this.

@@ -12,6 +12,7 @@ import torch
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.reporting import notice
 from demoner.runtime.storage import atomic_file, read_json, write_json
+from demoner.runtime.workers import Workers
 
 _RUN_FILE = "run.json"
 _SUFFIX = ".checkpoint"
@@ -40,6 +41,19 @@ class Checkpoints:
         self._saved_at = time.monotonic()
         self._save_seconds: float | None = None
         self._has_warned = False
+
+    @contextmanager
+    def during(
+        self, workers: Workers, identity: Mapping[str, Any], *, resume: bool
+    ) -> Iterator[None]:
+        """Around a whole run, saving included. Only a stopped run leaves its checkpoint."""
+        workers.on_first(lambda: self.begin(identity, resume=resume))
+        try:
+            yield
+        except BaseException:
+            self.remove_if_unused()
+            raise
+        workers.on_first(self.remove)
 
     def begin(self, identity: Mapping[str, Any], *, resume: bool) -> None:
         """`identity` holds all that decides the weights; a resumed run's must be the same."""

@@ -67,7 +67,7 @@ def distil(
     """`strategy` and `template` are the teacher's own functions, if it has any."""
     if given.model is None or given.unlabeled is None:
         raise DemonerError("give the teacher with --model, and raw text with --unlabeled")
-    path, output = locate(given.model, given.revision), given.output and Path(given.output) or None
+    path, output = locate(given.model, given.revision), Path(given.output) if given.output else None
     workers, checkpoints = Workers(given.device), Checkpoints(output)
     check_not_an_input(output, path, given.encoder)
     if output:
@@ -77,9 +77,9 @@ def distil(
     model = load(path, RunSettings(**running), strategy, template)
     teacher = model.predictor.with_terms(given.terms, given)
     data, held = _read(given, teacher)
-    encoder, dropped = (
-        (given.encoder, 0.0) if given.encoder else default_student(model, path, held + data.train)
-    )
+    encoder, dropped = given.encoder, 0.0
+    if encoder is None:
+        encoder, dropped = default_student(model, path, data.train)
     dropped = dropped if given.drop_layers is None else given.drop_layers
     chosen: dict[str, Any] = {
         "encoder": encoder,
@@ -90,16 +90,11 @@ def distil(
     settings = resolve(**_RECIPE | running | chosen)
     identity = replace(data, terms=teacher.terms).identity(settings)
     identity["the teacher"] = read_description(path).get("files", str(path))
-    workers.on_first(lambda: checkpoints.begin(identity, resume=given.resume))
-    try:
+    with checkpoints.during(workers, identity, resume=given.resume):
         student = _train(settings, teacher, data, workers, checkpoints)
         standings = _compare(teacher, student, held, data.dev)
         if output:
             workers.on_first(lambda: student.save(output, overwrite=given.overwrite))
-    except BaseException:
-        checkpoints.remove_if_unused()
-        raise
-    workers.on_first(checkpoints.remove)
     return student, standings
 
 

@@ -38,18 +38,13 @@ def run(
     if output:
         workers.on_first(lambda: check_destination(output, overwrite=settings.overwrite))
     context = TrainingContext(settings, data, workers, checkpoints)
-    workers.on_first(lambda: checkpoints.begin(data.identity(settings), resume=settings.resume))
-    try:
+    with checkpoints.during(workers, data.identity(settings), resume=settings.resume):
         with context.history.logged(
             settings.log_with, Path(f"{output or fresh_destination()}.logs")
         ):
             model = _train_and_score(context)
         if output:
             workers.on_first(lambda: model.save(output, overwrite=settings.overwrite))
-    except BaseException:
-        checkpoints.remove_if_unused()
-        raise
-    workers.on_first(checkpoints.remove)
     return model
 
 
