@@ -20,9 +20,10 @@ if __name__ == "__main__":
     tagger = demoner.Tagger.from_pretrained(options.model)  # One that was trained with no dev data.
     dev = fixed_sample(read_labelled(options.dev), 100)
     test = fixed_sample(read_labelled(options.test), 400)
-    calibration = Calibration.fitted([item.entities for item in dev], tagger.predict(dev))
+    held, found = (tagger.predict([item.words for item in part]) for part in (dev, test))
+    calibration = Calibration.fitted([item.entities for item in dev], held)
     assert calibration
-    gold, found, figures = [item.entities for item in test], tagger.predict(test), {}
+    gold, figures = [item.entities for item in test], {}
     for name, scaled in (("before", float), ("after", calibration)):
         kept = [[entity for entity in row if scaled(entity.score or 0) >= 0.9] for row in found]
         scores = score(gold, kept)
