@@ -30,10 +30,11 @@ def timings(address: str) -> list[float]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(address)
+        page.wait_for_selector("#sentence [data-piece]")
         found = []
         for _ in range(40):
             time.sleep(0.75)
-            assert "Learning from 100" in page.inner_text("#status")
+            assert (status := page.inner_text("#status")).startswith("Learning from"), status
             found.append(page.evaluate(NEXT) / 1000)
         return found
 

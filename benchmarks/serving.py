@@ -8,7 +8,9 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import HTTPConnection
+from itertools import chain
 from statistics import median, quantiles
 
 import psutil
@@ -19,15 +21,16 @@ from demoner.corpus.readers import read_labelled
 from demoner.corpus.sampling import fixed_sample
 
 
-def ask(port: int, text: str) -> tuple[int, float]:
-    """The reply's status, and the seconds that it took."""
-    started, connection = time.perf_counter(), HTTPConnection("127.0.0.1", port)
-    body = json.dumps({"texts": [text]})
-    connection.request("POST", "/entities", body, {"Content-Type": "application/json"})
-    reply = connection.getresponse()
-    reply.read()
-    connection.close()
-    return reply.status, time.perf_counter() - started
+def ask(port: int, texts: list[str]) -> list[tuple[int, float]]:
+    """One client, on one connection. Gives each reply's status and the seconds that it took."""
+    replies = []
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for text in texts:
+            started, body = time.perf_counter(), json.dumps({"texts": [text]}).encode()
+            connection.request("POST", "/entities", body, {"Content-Type": "application/json"})
+            (reply := connection.getresponse()).read()
+            replies.append((reply.status, time.perf_counter() - started))
+    return replies
 
 
 def measure(model: str, texts: list[str], clients: int, rounds: int) -> dict[str, object]:
@@ -45,7 +48,8 @@ def measure(model: str, texts: list[str], clients: int, rounds: int) -> dict[str
             direct.append(len(texts) / (time.perf_counter() - started))
             started = time.perf_counter()
             with ThreadPoolExecutor(clients) as pool:
-                replies += pool.map(ask, [port] * len(texts), texts)
+                shares = [texts[client::clients] for client in range(clients)]
+                replies += chain(*pool.map(ask, [port] * clients, shares))
             served.append(len(texts) / (time.perf_counter() - started))
             memory.append(round(psutil.Process(server.pid).memory_info().rss / 1e6))
         server.terminate()

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from demoner.corpus.sentence import Entity
 
@@ -23,6 +24,8 @@ class Batcher:
         self._predict, self._most_waiting = predict, most_waiting
         self._waiting: deque[tuple[Sequence[str], asyncio.Future[Found]]] = deque()
         self._worker: asyncio.Task[None] | None = None
+        # Always the same thread, since each one that runs the encoder keeps memory of its own.
+        self._thread = ThreadPoolExecutor(1)
 
     async def tag(self, texts: Sequence[str]) -> Found:
         if len(self._waiting) >= self._most_waiting:
@@ -46,7 +49,7 @@ class Batcher:
     async def _answer(self, batch: list[tuple[Sequence[str], asyncio.Future[Found]]]) -> None:
         try:
             texts = [text for own, _ in batch for text in own]
-            found = iter(await asyncio.to_thread(self._predict, texts))
+            found = iter(await asyncio.wrap_future(self._thread.submit(self._predict, texts)))
         except Exception as error:
             if len(batch) > 1:  # Each is tried alone, so that one request cannot fail the others.
                 for request in batch:
