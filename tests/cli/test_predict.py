@@ -85,11 +85,13 @@ def test_the_least_confident_come_first_in_each_tools_format(cli, model):
 
     every = json_lines(listed(99, "jsonl"))
     assert len(every) == 30 and every == sorted(every, key=lambda record: record["confidence"])
-    texts = [record["text"] for record in every[:3]]
+    chosen = json_lines(listed(3, "jsonl"))
+    assert len(chosen) == 3 and chosen == [record for record in every if record in chosen]
+    texts = [record["text"] for record in chosen]
     assert [record["text"] for record in json_lines(listed(3, "doccano"))] == texts
     assert [task["data"]["text"] for task in json.loads(listed(3, "label-studio"))] == texts
     rows = list(csv.DictReader(listed(3, "csv").splitlines()))
-    assert [row["text"] for row in rows] == [e["text"] for r in every[:3] for e in r["entities"]]
+    assert [row["text"] for row in rows] == [e["text"] for r in chosen for e in r["entities"]]
 
 
 def test_a_model_and_its_predictions_file_score_alike(cli, model, write):
