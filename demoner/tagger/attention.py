@@ -3,11 +3,10 @@
 from typing import Any
 
 import torch
-from transformers import AttentionInterface
 
 from demoner.tagger.packing import Block, PackedRow
 
-IMPLEMENTATION = "demoner"
+_IMPLEMENTATION = "demoner"
 
 # For each layer, each block's keys and values, of shape (1, heads, subwords, head size).
 KeysAndValues = list[list[tuple[torch.Tensor, torch.Tensor]]]
@@ -88,4 +87,9 @@ def _forward(
     return output, None
 
 
-AttentionInterface.register(IMPLEMENTATION, _forward)
+def use_row_attention(model: Any) -> None:
+    """Make a transformers model leave its attention to the `row_attention` that it is passed."""
+    from transformers import AttentionInterface
+
+    AttentionInterface.register(_IMPLEMENTATION, _forward)
+    model.set_attn_implementation(_IMPLEMENTATION)

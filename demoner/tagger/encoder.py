@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 
-from demoner.tagger.attention import IMPLEMENTATION, KeysAndValues, RowAttention
+from demoner.tagger.attention import KeysAndValues, RowAttention, use_row_attention
 from demoner.tagger.packing import PackedRow, pack
+from demoner.tagger.saved_bert import SavedBert
 from demoner.tagger.subwords import SpecialIds
 from demoner.tagger.windows import DemoIds, Layout, Window, with_separators
 
@@ -17,8 +18,8 @@ class WordEncoder(torch.nn.Module):
     def __init__(self, model: Any, layout: Layout, special: SpecialIds) -> None:
         super().__init__()
         self.model, self.layout, self.special = model, layout, special
-        if layout.packed:
-            model.set_attn_implementation(IMPLEMENTATION)
+        if layout.packed and not isinstance(model, SavedBert):
+            use_row_attention(model)
 
     @property
     def device(self) -> torch.device:

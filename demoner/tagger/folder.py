@@ -14,7 +14,6 @@ from demoner.demonstrations.strategies import STRATEGIES, strategy_named
 from demoner.demonstrations.templates import TEMPLATES, template_named
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.devices import describe_device
-from demoner.runtime.hub import quiet_transformers
 from demoner.settings import Settings
 from demoner.tagger.contents import check_contents
 from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer
@@ -30,7 +29,8 @@ from demoner.tagger.model import (
 )
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
-from demoner.tagger.pretrained import Vocabulary, load_model
+from demoner.tagger.saved_bert import SavedBert, SavedTokenizer, is_plain_bert
+from demoner.tagger.subwords import Subwords
 from demoner.tagger.windows import Layout
 
 HEAD_FILE = "head.safetensors"
@@ -46,36 +46,50 @@ class TorchModel(LoadedModel):
     def describe_device(self) -> str:
         return f"{describe_device(self.predictor.network.encoder.device)} in fp32"
 
-    @quiet_transformers()
     def write(self, folder: Path) -> None:
+        from demoner.runtime.hub import quiet_transformers
+
         network, source = self.predictor.network, self.predictor.demo_source
-        network.encoder.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        with quiet_transformers():
+            network.encoder.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+            if isinstance(source, PerInputSource):
+                source.strategy.save(source.choose, folder)
         own = {
             name: item.cpu().contiguous()
             for name, item in network.state_dict().items()
             if not name.startswith("encoder.")
         }
         save_file(own, folder / HEAD_FILE)
-        if isinstance(source, PerInputSource):
-            source.strategy.save(source.choose, folder)
         write_description(self, folder)
         for weights in folder.rglob("*.safetensors"):  # safetensors makes its files private.
             shutil.copymode(folder / DESCRIPTION_FILE, weights)
 
 
 def load(
-    path: Path, device: torch.device, strategy: Any = None, template: Any = None
+    path: Path,
+    device: torch.device,
+    strategy: Any = None,
+    template: Any = None,
+    *,
+    with_transformers: bool = False,
 ) -> TorchModel:
-    """`strategy` and `template` are the user's own functions, if the model was trained with any."""
+    """`strategy` and `template` are the user's own functions, if the model was trained with any.
+
+    `with_transformers` gives that library's own model and tokenizer, even where tagging needs none.
+    """
     description = read_description(path)
     check_contents(path, description)
     try:
         layout = Layout(**description["layout"])
         word_style = WordStyle.from_json(description["word_style"])
-        vocabulary = Vocabulary(str(path), one_way=layout.one_way)
-        encoder = WordEncoder(load_model(str(path)), layout, vocabulary.subwords.special)
-        network = Network(encoder, vocabulary.subwords, description["labels"])
+        if layout.packed and not with_transformers and is_plain_bert(path):
+            tokenizer = SavedTokenizer(path)
+            model, subwords = SavedBert(path, device), tokenizer.subwords
+        else:
+            model, tokenizer, subwords = _from_transformers(path, layout)
+        encoder = WordEncoder(model, layout, subwords.special)
+        network = Network(encoder, subwords, description["labels"])
         head = load_file(path / HEAD_FILE)
         for name, part in (("head.", network.head), ("crf.", network.crf)):
             part.load_state_dict({key: head[name + key] for key in part.state_dict()})
@@ -84,7 +98,14 @@ def load(
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
     predictor = Predictor(network, demos, word_style, stored_terms(path, description), calibration)
-    return TorchModel(predictor, vocabulary.tokenizer, settings, read_reports(path))
+    return TorchModel(predictor, tokenizer, settings, read_reports(path))
+
+
+def _from_transformers(path: Path, layout: Layout) -> tuple[Any, Any, Subwords]:
+    from demoner.tagger.pretrained import Vocabulary, load_model
+
+    vocabulary = Vocabulary(str(path), one_way=layout.one_way)
+    return load_model(str(path)), vocabulary.tokenizer, vocabulary.subwords
 
 
 def _restore(

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 import demoner
 from demoner.corpus.readers import read_labelled
 from demoner.settings import resolve
+from demoner.tagger import folder
 from demoner.tagger.pretrained import Vocabulary, load_model
 from demoner.tagger.recasing import recased_ids
 from demoner.training.factoring import factor_head, merge_head
@@ -18,6 +19,10 @@ from tests.helpers import EXAMPLE, TINY, sentence
 
 TRAIN = EXAMPLE / "train.conll"
 LEARNS = {"train": TRAIN, "encoder": TINY, "learning_rate": 1e-3, "head_learning_rate": 1e-2}
+
+
+def trainable(model):
+    return folder.load(model, torch.device("cpu"), with_transformers=True).predictor.network
 
 
 @pytest.mark.parametrize("encoder", ["bert-base-cased", "roberta-base"])
@@ -36,8 +41,7 @@ def test_words_are_read_in_the_case_that_the_vocabulary_knows(encoder, given, re
 
 
 def test_a_word_is_scored_from_its_first_and_last_subwords(model):
-    tagger = demoner.Tagger.from_pretrained(model, device="cpu")
-    network, words = tagger._model.predictor.network, sentence("Ada antidisestablishment left")
+    network, words = trainable(model), sentence("Ada antidisestablishment left")
     ids = network.word_ids(words)
     assert [len(word) > 2 for word in ids] == [False, True, False]
     plain = transformers.AutoModel.from_config(
@@ -56,8 +60,8 @@ def test_the_top_layers_are_left_out_and_the_others_keep_their_weights():
     assert all(torch.equal(whole[name], cut[name]) for name in cut)
 
 
-def test_lower_layers_learn_more_slowly(tagger):
-    network = tagger._model.predictor.network
+def test_lower_layers_learn_more_slowly(model):
+    network = trainable(model)
     groups = optimiser_for(network, resolve(learning_rate=0.4, layer_decay=0.5)).param_groups
     rates = {id(item): group["peak"] for group in groups for item in group["params"]}
     model = network.encoder.model
@@ -68,7 +72,7 @@ def test_lower_layers_learn_more_slowly(tagger):
 
 
 def test_a_factored_head_shares_its_changes_and_merges_to_a_plain_one(model):
-    network = demoner.Tagger.from_pretrained(model)._model.predictor.network
+    network = trainable(model)
     before, row = network.head.bias.detach().clone(), network.tags.index("S-PER")
     factor_head(network)
     network.head.bias[row].backward()

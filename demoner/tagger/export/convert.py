@@ -32,7 +32,7 @@ def export(
 ) -> float:
     """Gives the error of the export's tag scores, relative to the size of the model's own."""
     workers = Workers(device).alone()
-    model = trained.load(source, torch.device("cpu"))
+    model = trained.load(source, torch.device("cpu"), with_transformers=True)
     network, sentences = model.predictor.network, _probe_sentences()
     demo = demo_ids(model.predictor.demo_source, sentences, network.subwords)[0]
     weights, precision = weights_of(network, demo), "int8" if int8 else "fp32"
