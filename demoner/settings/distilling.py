@@ -21,7 +21,7 @@ class DistillSettings(RunSettings, ReadSettings):
     drop_layers: Annotated[float, Field(ge=0, lt=1)] | None = setting(
         None, "share of that encoder's layers to leave out, from the top"
     )
-    epochs: Count = setting(3, "passes over the text")
+    epochs: Count | None = setting(None, "passes over the text (default: by its size)")
     seed: Annotated[int, Field(ge=0, lt=2**63)] = setting(42, "the seed of every random choice")
     overwrite: bool = setting(False, "replace the model already in the output folder")
     resume: bool = setting(False, "go on from a stopped run's last checkpoint")

@@ -35,6 +35,7 @@ from demoner.training.examples import Example
 from demoner.training.student import default_student, with_letter_case
 
 _ENOUGH_SENTENCES, _MOST_HELD_OUT, _LABELLED_AT_ONCE = 3_000, 300, 500
+_MUCH_TEXT = 8_000
 # The text is plentiful and its labels are soft, so the student needs little regularising.
 _RECIPE: dict[str, Any] = {
     "strategy": "none",
@@ -84,7 +85,7 @@ def distil(
     chosen: dict[str, Any] = {
         "encoder": encoder,
         "drop_layers": dropped,
-        "epochs": given.epochs,
+        "epochs": given.epochs or (2 if len(data.train) > _MUCH_TEXT else 3),
         "seed": given.seed,
     }
     settings = resolve(**_RECIPE | running | chosen)
