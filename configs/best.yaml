@@ -1,3 +1,3 @@
 # The most accurate set-up for English. Add --unlabeled FILE if you have raw text.
 encoder: roberta-base
-strategy: popular
+retype: true

@@ -2,5 +2,4 @@ config: protocol.yaml
 sample: [42, 1337, 2021, 5555, 9999]
 rows:
   - strategy: [none, popular]
-  - config: ../../configs/best.yaml
-    unlabeled: true
+  - {encoder: roberta-base, unlabeled: true}

@@ -55,3 +55,8 @@ def _check_source(source: Path) -> None:
             f"cannot export {source}: its strategy chooses demonstrations for each input, and an "
             f"export holds one fixed demonstration; train with one of {', '.join(fixed)}"
         )
+    if description.get("settings", {}).get("retype"):
+        raise DemonerError(
+            f"cannot export {source}: it retypes with a second encoder, and an export holds one; "
+            "export a student of it (demoner distill), or train without --retype"
+        )

@@ -208,10 +208,11 @@ def _idle(settings: AnySettings, place: CellData) -> set[str]:
     strategy, method = strategy_named(settings.strategy), getattr(settings, "asking", None)
     idle = {key for one in (*STRATEGIES.values(), *METHODS.values()) for key in one.own_settings}
     idle -= {*strategy.own_settings, *(method.own_settings if method else ())}
+    retypes = getattr(settings, "retype", False)
     is_used = {
         ("template", "label_tokens"): strategy.shows_anything,
-        ("label_words", "label_style"): strategy.shows_anything or method,
-        ("encoder",): getattr(settings, "source", None) is None,
+        ("label_words", "label_style"): strategy.shows_anything or method or retypes,
+        ("encoder",): getattr(settings, "source", None) is None or retypes,
         ("rounds",): place.unlabeled,
     }
     return idle | {key for keys, used in is_used.items() if not used for key in keys}

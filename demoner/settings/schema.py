@@ -100,6 +100,9 @@ class ModelSettings(SettingGroup):
     )
     recase: bool = setting(True, "read a word in the letter case that the vocabulary knows")
     word_state: Literal["ends", "first"] = setting("ends", "the subwords that tag a word")
+    retype: bool = setting(
+        False, "also ask the pretrained encoder about unsure types; slower", neutral=False
+    )
     constrain_crf: bool = setting(True, "forbid illegal IOBES sequences")
     crf_start: Literal["zero", "normal"] = setting("zero", "the CRF's first transition scores")
     head_start: Literal["prototypes", "random"] = setting("prototypes", "the head's first weights")

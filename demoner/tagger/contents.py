@@ -21,7 +21,7 @@ _EXPORTED = ("model.onnx", "model.onnx.data", "tokenizer.json")
 _RESERVED = {
     *(DESCRIPTION_FILE, CARD_FILE, *_TRAINED, *_EXPORTED, "head.safetensors", "retriever"),
     *("metrics.json", "search.json", "folds.json", "history.json", "chat_template.jinja"),
-    *("special_tokens_map.json", "added_tokens.json", "terms.json"),
+    *("special_tokens_map.json", "added_tokens.json", "terms.json", "retyper"),
 }
 
 

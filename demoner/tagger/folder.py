@@ -15,6 +15,7 @@ from demoner.demonstrations.templates import TEMPLATES, template_named
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.devices import describe_device
 from demoner.settings import Settings
+from demoner.tagger import retyping
 from demoner.tagger.contents import check_contents
 from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer
 from demoner.tagger.encoder import WordEncoder
@@ -55,6 +56,8 @@ class TorchModel(LoadedModel):
             self.tokenizer.save_pretrained(folder)
             if isinstance(source, PerInputSource):
                 source.strategy.save(source.choose, folder)
+            if self.predictor.retyper:
+                self.predictor.retyper.save(folder / retyping.FOLDER)
         own = {
             name: item.cpu().contiguous()
             for name, item in network.state_dict().items()
@@ -95,9 +98,11 @@ def load(
             part.load_state_dict({key: head[name + key] for key in part.state_dict()})
         demos = _restore(description, network.to(device).eval(), path, strategy, template)
         settings, calibration = description["settings"], stored_calibration(description)
+        retyper = _retyper(path / retyping.FOLDER, device) if settings.get("retype") else None
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
-    predictor = Predictor(network, demos, word_style, stored_terms(path, description), calibration)
+    terms = stored_terms(path, description)
+    predictor = Predictor(network, demos, word_style, terms, calibration, retyper)
     return TorchModel(predictor, tokenizer, settings, read_reports(path))
 
 
@@ -106,6 +111,12 @@ def _from_transformers(path: Path, layout: Layout) -> tuple[Any, Any, Subwords]:
 
     vocabulary = Vocabulary(str(path), one_way=layout.one_way)
     return load_model(str(path)), vocabulary.tokenizer, vocabulary.subwords
+
+
+def _retyper(folder: Path, device: torch.device) -> retyping.Retyper:
+    from demoner.tagger.masked_lm import MaskedLM
+
+    return retyping.Retyper.load(MaskedLM(str(folder), device), folder)
 
 
 def _restore(

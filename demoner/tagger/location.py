@@ -9,7 +9,7 @@ from demoner.errors import DemonerError
 from demoner.runtime.storage import check_version, check_writable, clear_leftovers, read_versioned
 from demoner.tagger.contents import DESCRIPTION_FILE, users_files
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 EXPORT_VERSION = 1
 RUNS = Path("runs")
 

@@ -17,6 +17,7 @@ from demoner.settings import ReadSettings
 from demoner.tagger.decoding import BestPath
 from demoner.tagger.demo_source import DemoSource, demo_ids
 from demoner.tagger.emitter import Emitter
+from demoner.tagger.retyping import Retyper
 from demoner.tagger.term_evidence import decode_with_terms
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Predictor(Generic[AnyNetwork]):
     word_style: WordStyle
     terms: tuple[TermList, ...] = ()
     calibration: Calibration | None = None
+    retyper: Retyper | None = None
 
     def with_terms(self, data: Any, reading: ReadSettings) -> "Predictor[AnyNetwork]":
         """The same predictor, with these terms after its own."""
@@ -56,10 +58,10 @@ class Predictor(Generic[AnyNetwork]):
         """`advance` hears of the words done."""
         network = self.network
         demos = demo_ids(self.demo_source, sentences, network.subwords)
-        emissions = network.emissions(sentences, demos, advance)
-        return decode_with_terms(
-            sentences, emissions, network.transitions(), network.tags, self.terms
-        )
+        emissions, transitions = network.emissions(sentences, demos, advance), network.transitions()
+        if self.retyper:
+            emissions = self.retyper.rescored(sentences, emissions, transitions, network.tags)
+        return decode_with_terms(sentences, emissions, transitions, network.tags, self.terms)
 
     def predict(
         self, records: Sequence[Sentence], workers: "Workers | None" = None, title: str = ""

@@ -19,9 +19,11 @@ from demoner.tagger.contents import check_contents
 from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer, demo_ids
 from demoner.tagger.encoder import WordEncoder
 from demoner.tagger.location import DESCRIPTION_FILE, read_description
+from demoner.tagger.masked_lm import MaskedLM
 from demoner.tagger.network import Network
 from demoner.tagger.prediction import Predictor
 from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model, warn_of_poor_fit
+from demoner.tagger.retyping import Retyper
 from demoner.tagger.windows import DemoIds, Layout
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.data import TrainingData
@@ -73,7 +75,7 @@ class TrainingContext:
         self.settings, self.data = settings, data
         self.workers, self.checkpoints = workers, checkpoints
         self.history = History()
-        if settings.source and "encoder" in settings.model_fields_set:
+        if settings.source and "encoder" in settings.model_fields_set and not settings.retype:
             notice(f"the encoder comes from {settings.source}, so {settings.encoder} is not used")
         self.vocabulary = vocabulary_for(settings, data.word_style)
         warn_of_poor_fit(self.vocabulary, data.train)
@@ -84,6 +86,7 @@ class TrainingContext:
         self._unused, self._layout = [encoder], encoder.layout
         self.render = renderer_for(settings, data.labels, self.vocabulary, encoder.layout)
         self.word_style = data.word_style
+        self._masked_lm = MaskedLM(settings.encoder, workers.device) if settings.retype else None
 
     @property
     def watches_dev(self) -> bool:
@@ -149,6 +152,12 @@ class TrainingContext:
 
     def predictor(self, network: Network, source: DemoSource) -> Predictor[Network]:
         return Predictor(network, source, self.word_style, self.data.terms)
+
+    def retyper(self, sentences: Sequence[Sentence]) -> Retyper | None:
+        if self._masked_lm is None:
+            return None
+        names = label_words(self.data.labels, self.settings)
+        return Retyper.fitted(self._masked_lm, sentences, names)
 
     def fit(
         self, sentences: Sequence[Sentence], dev: Sequence[Sentence], source: DemoSource, stage: str

@@ -59,6 +59,7 @@ def _fit(
             context.settings, data.pool(context.settings, sentences), context.render
         )
         predictor, trials = context.fit(sentences, data.dev, source, stage), []
+    predictor = replace(predictor, retyper=context.retyper(sentences))
     if data.weak:
         learn_from_weak(context, predictor, sentences if data.has_gold else [], stage)
     if data.unlabeled and context.settings.rounds:

@@ -2,13 +2,8 @@ from typing import Any
 
 from demoner.demonstrations.strategies.popular import Nothing
 
-_ONLY_FOR_DEMONSTRATIONS = (
-    "template",
-    "label_words",
-    "label_style",
-    "label_tokens",
-    "demo_refresh",
-)
+_ONLY_FOR_DEMONSTRATIONS = ("template", "label_tokens", "demo_refresh")
+_ALSO_FOR_RETYPING = ("label_words", "label_style")
 
 
 class Auto(Nothing):
@@ -22,8 +17,7 @@ class Auto(Nothing):
             return "popular", "it shows all the demonstrations that you gave"
         if settings.recipe == "paper":
             return "popular", "demonstrations add much under the paper's recipe"
-        if given := [
-            name for name in _ONLY_FOR_DEMONSTRATIONS if name in settings.model_fields_set
-        ]:
+        names = _ONLY_FOR_DEMONSTRATIONS + (() if settings.retype else _ALSO_FOR_RETYPING)
+        if given := [name for name in names if name in settings.model_fields_set]:
             return "popular", f"you set {given[0]}, which only demonstrations use"
         return "none", "under this recipe, demonstrations have not measured better"
