@@ -7,6 +7,18 @@ from record import RESULTS, read_record
 from demoner.display.report_formats import markdown_table
 from demoner.display.report_tables import Table
 
+TAGGERS = {
+    "teacher": "Teacher",
+    "teacher-onnx": "Teacher, exported",
+    "teacher-int8": "Teacher, exported in int8",
+    "student": "Student",
+    "student-onnx": "Student, exported",
+    "student-int8": "Student, exported in int8",
+    "spacy-25": "spaCy, 25 sentences",
+    "spacy-taught": "spaCy, teacher's labels",
+    "flair": "Flair",
+}
+
 
 def languages() -> str:
     rows = []
@@ -62,10 +74,40 @@ def calibration() -> str:
     return markdown_table(Table("", ["Scored 0.9 or more, and right", "Before", "After"], rows))
 
 
-def students(name: str) -> str:
-    taggers = read_record(name)["taggers"]
-    teacher, rows = next(iter(taggers.values()))["words_a_second"], []
-    for folder, found in taggers.items():
-        speed = found["words_a_second"]
-        rows.append([folder, f"{100 * found['f1']:.1f}", f"{speed:,.0f}", f"{speed / teacher:.1f}"])
-    return markdown_table(Table("", ["Tagger", "F1", "Words a second", "Against the first"], rows))
+def students() -> str:
+    def cells(taggers: dict[str, Any], name: str) -> list[str]:
+        if name not in taggers:
+            return ["", ""]
+        speed, teacher = taggers[name]["words_a_second"], taggers["teacher"]["words_a_second"]
+        return [f"{100 * taggers[name]['f1']:.1f}", f"{speed:,.0f} ({speed / teacher:.1f})"]
+
+    records = _by_corpus("students")
+    header = [f"{corpus}, {what}" for corpus in records for what in ("F1", "words a second")]
+    rows = [
+        [title, *(cell for found in records.values() for cell in cells(found["taggers"], name))]
+        for name, title in TAGGERS.items()
+    ]
+    return markdown_table(Table("", ["Tagger", *header], rows))
+
+
+def scaling() -> str:
+    rows = [
+        [TAGGERS[run["model"]], run["input"], f"{run['seconds']} s", f"{run['peak_gb']:.2f} GB"]
+        for run in read_record("scaling")["runs"]
+    ]
+    return markdown_table(
+        Table("", ["Model", "Input", "Time", "Peak memory"], rows, text_columns=2)
+    )
+
+
+def second_opinions(kind: str, *variants: str) -> str:
+    """Each tagger's own F1, and what each of `variants` adds to it."""
+    titles = {"retyped": "Retyping", "terms": "Terms", "spoiled": "Terms, a tenth wrong"}
+    scores = {name: found["f1"] for name, found in _by_corpus(kind).items()}
+    rows = [
+        [name, f"{100 * f1['plain']:.1f}"]
+        + [f"{100 * f1[one]:.1f} ({100 * (f1[one] - f1['plain']):+.1f})" for one in variants]
+        for name, f1 in scores.items()
+        if f1.keys() >= set(variants)
+    ]
+    return markdown_table(Table("", ["Corpus", "Without", *map(titles.get, variants)], rows))

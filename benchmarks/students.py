@@ -12,7 +12,9 @@ from statistics import median
 import spacy
 import torch
 from contestants import Peer
+from limit import matrix_rate
 from record import read_record, record
+from tagging import limits
 
 from demoner import Entity, Tagger
 from demoner.corpus.readers import read_labelled
@@ -57,9 +59,11 @@ def main() -> None:
 
     flair = options.flair and Peer(options.peers, "flair", options.flair[0], options.threads)
     found: dict[str, list[list[Entity]]] = {}
+    matrix_rates = []
     for number in range(_ROUNDS):  # In turns, so that a slow spell hits all.
         # A slow tagger does a third of the text in each round, and a fast one all of it.
         third = slice(number * len(test) // _ROUNDS, (number + 1) * len(test) // _ROUNDS)
+        matrix_rates.append(matrix_rate())
         for name in _OURS + _SPACY:
             tag = loaded(options.runs / name)  # Anew, as taggers remember the words they have seen.
             tag(["Ada left."])
@@ -78,6 +82,12 @@ def main() -> None:
         for name, rounds in rates.items()
     }
     figures = {"spacy": spacy.__version__, "threads": options.threads, "taggers": taggers}
+    words = [list(item.words) for item in test]
+    least = limits(options.runs / "teacher", words, median(matrix_rates))["seconds"]
+    figures["limit"] = {
+        "gflops": [round(rate / 1e9, 1) for rate in matrix_rates],
+        "words_a_second": round(sum(map(len, words)) / least),
+    }
     record(options.name, shlex.join(["python", *sys.argv]), figures)
 
 

@@ -28,6 +28,8 @@ FORMS: dict[str, Callable[..., str]] = {
     "weak": record_tables.weak,
     "calibration": record_tables.calibration,
     "students": record_tables.students,
+    "scaling": record_tables.scaling,
+    "second-opinions": record_tables.second_opinions,
     "serving": record_tables.serving,
     "strategies": reference_tables.strategies,
     "formats": reference_tables.formats,
