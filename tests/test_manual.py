@@ -41,7 +41,8 @@ def examples(page):
 @pytest.fixture(scope="module")
 def stand_in(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand_in")
-    transformers.AutoModel.from_pretrained(TINY, num_hidden_layers=1).save_pretrained(folder)
+    model = transformers.AutoModelForPreTraining.from_pretrained(TINY, num_hidden_layers=1)
+    model.save_pretrained(folder)
     transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(folder)
     return folder
 
