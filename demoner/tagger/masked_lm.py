@@ -26,8 +26,9 @@ class MaskedLM:
     def __init__(self, name: str, device: torch.device) -> None:
         vocabulary = Vocabulary(name, one_way=False)
         self._tokenizer, self._subwords = vocabulary.tokenizer, vocabulary.subwords
-        options = {"dtype": torch.float32, "output_loading_info": True}
-        model, found = load_weights(transformers.AutoModelForMaskedLM, name, **options)
+        model, found = load_weights(
+            transformers.AutoModelForMaskedLM, name, dtype=torch.float32, output_loading_info=True
+        )
         if found["missing_keys"] or self._tokenizer.mask_token_id is None:
             raise DemonerError(
                 f"--retype needs an encoder with its masked-word head, and {name!r} has none"

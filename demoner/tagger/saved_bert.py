@@ -1,6 +1,7 @@
 """Running a saved BERT or RoBERTa without transformers, whose import takes half of a start."""
 
 from pathlib import Path
+from typing import cast
 from types import SimpleNamespace
 
 import torch
@@ -36,7 +37,7 @@ class SavedTokenizer:
         }
         serialised, names = self._files[_TOKENIZER].decode(), read_json(folder / _TOKENIZER_CONFIG)
         index_of = Tokenizer.from_str(serialised).token_to_id
-        special = SpecialIds(*(index_of(names[name]) for name in _SPECIAL))
+        special = SpecialIds(*(cast(int, index_of(names[name])) for name in _SPECIAL))
         self.subwords = Subwords(serialised, special)
 
     def save_pretrained(self, folder: Path) -> None:
