@@ -1,8 +1,8 @@
 """Running a saved BERT or RoBERTa without transformers, whose import takes half of a start."""
 
 from pathlib import Path
-from typing import cast
 from types import SimpleNamespace
+from typing import cast
 
 import torch
 from safetensors.torch import load_file, save_file
