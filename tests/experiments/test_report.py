@@ -141,7 +141,8 @@ def test_several_comparisons_are_corrected_and_said_to_be(store, report):
     for sample, noise in enumerate((0.0, 0.004, 0.011)):
         for strategy, f1 in (("none", 0.5), ("popular", 0.52 + noise), ("lsp", 0.5 - noise)):
             store(f1, size=25, sample=sample, strategy=strategy)
-    text, (_, popular, lsp) = report()
+    text, rows = report()
+    lsp, _, popular = sorted(rows, key=lambda row: row["method"])
     assert float(popular["p_holm"]) == pytest.approx(2 * float(popular["p"]))
     assert lsp["p_holm"] == lsp["p"] and "2 comparisons (Holm)" in text
 

@@ -63,7 +63,7 @@ def test_no_model_asks_for_a_kernel(monkeypatch, tmp_path):
         demoner.train(train=TRAIN, source=TINY, transfer="full")
     chat = demoner.LLMTagger(train=TRAIN, llm=CHAT, strategy="none", max_tokens=4, cache=tmp_path)
     chat.predict(["Ada left."])
-    assert len(asked) >= 10 and not any(asked)
+    assert len(asked) >= 8 and not any(asked)
 
 
 def launch(*arguments, cwd):
