@@ -67,7 +67,8 @@ def recording(url, requests):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
             requests.append({"path": self.path, "body": body})
-            status, reply = call(url + self.path, body, Authorization=self.headers["Authorization"])
+            key = self.headers.get("Authorization", "")  # A webhook sends none.
+            status, reply = call(url + self.path, body, Authorization=key)
             self.send_response(status)
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
