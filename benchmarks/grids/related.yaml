@@ -1,6 +1,5 @@
 # Raw text as the demonstration, with no self-training.
 config: protocol.yaml
-corpus: conll
 sample: 42
 rows:
   - strategy: none
