@@ -55,6 +55,8 @@ def test_no_model_asks_for_a_kernel(monkeypatch, tmp_path):
     monkeypatch.setattr(
         transformers.PreTrainedModel, "set_use_kernels", lambda _, use, *a, **k: asked.append(use)
     )
+    # A saved BERT would load without transformers, unlike the other families.
+    monkeypatch.setattr("demoner.tagger.folder.is_plain_bert", lambda _: False)
     quick = {"train": TRAIN, "encoder": TINY, "epochs": 1, "retrieval_model": TINY}
     for strategy in ("sbert", "bertscore"):
         demoner.train(**quick, strategy=strategy, output=tmp_path / strategy)
@@ -63,7 +65,7 @@ def test_no_model_asks_for_a_kernel(monkeypatch, tmp_path):
         demoner.train(train=TRAIN, source=TINY, transfer="full")
     chat = demoner.LLMTagger(train=TRAIN, llm=CHAT, strategy="none", max_tokens=4, cache=tmp_path)
     chat.predict(["Ada left."])
-    assert len(asked) >= 8 and not any(asked)
+    assert len(asked) >= 10 and not any(asked)
 
 
 def launch(*arguments, cwd):
