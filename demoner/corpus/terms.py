@@ -4,9 +4,11 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from demoner.corpus.sentence import UNSPACED, Sentence
+from demoner.corpus.term_words import TermWords
 
 # Only a space between two letters or digits matters: "1 , 2 - DMH" is "1,2-DMH".
 _LETTER = rf"[^\W{UNSPACED}]"
@@ -44,6 +46,10 @@ class TermList:
 
     def __len__(self) -> int:
         return len(self._exact)
+
+    @cached_property
+    def words(self) -> dict[str, TermWords]:
+        return {label: TermWords(terms) for label, terms in self.by_type.items()}
 
     def matches(self, sentence: Sentence) -> Iterator[Match]:
         """The longest term that starts at each word."""

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from demoner.corpus.schemes import OUTSIDE, spans_from_tags, tags_from_spans
+import numpy as np
+
+from demoner.corpus.schemes import OUTSIDE, spans_from_tags, split_tag, tags_from_spans
 from demoner.corpus.sentence import Sentence, Span
+from demoner.corpus.term_words import plain_words
 from demoner.corpus.terms import Match, TermList
 from demoner.tagger.decoding import Array, BestPath, Transitions, decode
 
@@ -24,6 +27,8 @@ def decode_with_terms(
     terms: Sequence[TermList],
 ) -> list[BestPath]:
     """Each item of `emissions` is a sentence's (words, tags) scores."""
+    if glossaries := [one for one in terms if len(one) > MOST_CORRECTIONS]:
+        emissions = doubt_new_words(sentences, emissions, tags, glossaries)
     paths, changed = decode(emissions, transitions), {}
     for index, sentence in enumerate(sentences if terms else ()):
         if matches := longest_matches(sentence, terms):
@@ -34,6 +39,33 @@ def decode_with_terms(
     for index, path in zip(changed, decode(list(changed.values()), transitions), strict=True):
         paths[index] = path
     return paths
+
+
+def doubt_new_words(
+    sentences: Sequence[Sentence],
+    emissions: Sequence[Array],
+    tags: Sequence[str],
+    glossaries: Sequence[TermList],
+) -> list[Array]:
+    """The scores, with a type's lowered at each word that none of its terms holds."""
+    distinct = dict.fromkeys(word for sentence in sentences for word in sentence.words)
+    rows = {word: row for row, word in enumerate(distinct)}
+    # A compound such as "ex-president" takes its kind from its last part. Punctuation has none.
+    endings = [(plain_words(word) or [""])[-1] for word in distinct]
+    labels = [split_tag(tag)[1] for tag in tags]
+    doubts = np.zeros((len(rows), len(tags)), np.float32)
+    for label in set(filter(None, labels)):
+        if known := [one.words[label] for one in glossaries if label in one.words]:
+            is_new = [bool(end) and not any(end in one.seen for one in known) for end in endings]
+            cells = np.ix_(is_new, [other == label for other in labels])
+            doubts[cells] = max(one.doubt for one in known)
+    # A list cannot tell a new name from a plain word, so doubt that all types share is dropped.
+    is_entity = list(map(bool, labels))
+    doubts[:, is_entity] -= doubts[:, is_entity].min(1, keepdims=True)
+    return [
+        scores - doubts[[rows[word] for word in sentence.words]]
+        for sentence, scores in zip(sentences, emissions, strict=True)
+    ]
 
 
 def longest_matches(sentence: Sentence, terms: Sequence[TermList]) -> list[tuple[Match, bool]]:

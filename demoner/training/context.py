@@ -34,6 +34,7 @@ from demoner.training.outside_bias import favour_outside
 from demoner.training.prototypes import start_from_prototypes
 from demoner.training.schedule import Schedule
 from demoner.training.swapping import MentionSwapper
+from demoner.training.term_examples import TermExamples
 from demoner.training.transfer import source_head
 
 # The demonstration of a training sentence, from the step, its index, and its swapped form.
@@ -135,12 +136,18 @@ class TrainingContext:
             sentences, self.settings.swap_mentions, self.data.terms, self.word_style
         )
 
+    def term_examples(self, sentences: Sequence[Sentence]) -> TermExamples:
+        schedule = Schedule.of(len(sentences), self.settings)
+        return TermExamples(sentences, self.data.terms, self.word_style, schedule)
+
     def batches(self, sentences: Sequence[Sentence], demo_at: DemoAt) -> BatchAt:
         schedule, swap = Schedule.of(len(sentences), self.settings), self.swapper(sentences)
+        terms = self.term_examples(sentences)
 
         def batch_at(step: int, generator: random.Random) -> list[Example]:
             swapped = {index: swap(sentences[index], generator) for index in schedule.batch(step)}
-            return [Example(item, demo_at(step, index, item)) for index, item in swapped.items()]
+            batch = [*swapped.items(), *terms.at(step, generator)]
+            return [Example(item, demo_at(step, index, item)) for index, item in batch]
 
         return batch_at
 
@@ -181,7 +188,8 @@ class TrainingContext:
             sentences, lambda _, at, new: self.demo_after_swap(source, ids[at], new)
         )
         trainer.run(batches, dev_f1=dev_f1)
-        favour_outside(trainer.network, sentences, ids, self.settings.outside_bias)
+        terms = self.term_examples(sentences).fullness
+        favour_outside(trainer.network, sentences, ids, self.settings.outside_bias, terms)
         return predictor
 
     def _load_model(self) -> torch.nn.Module:

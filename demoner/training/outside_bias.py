@@ -16,11 +16,19 @@ _SHARE_OF_LEAD = 0.25
 
 
 def favour_outside(
-    network: Network, sentences: Sequence[Sentence], demos: Sequence[DemoIds], bias: float
+    network: Network,
+    sentences: Sequence[Sentence],
+    demos: Sequence[DemoIds],
+    bias: float,
+    terms: float,
 ) -> None:
-    """Raise O's score, since data picked for its entities teaches a tagger to expect too many."""
+    """Raise O's score, since data picked for its entities teaches a tagger to expect too many.
+
+    Terms are such data too. `terms`, from 0 to 1, is how much of the room for them was filled.
+    """
     holders = [index for index, sentence in enumerate(sentences) if sentence.spans]
-    if not bias or not holders or len(holders) < _NEARLY_ALL * len(sentences):
+    times = terms + (len(holders) >= _NEARLY_ALL * len(sentences))
+    if not (bias and holders and times):
         return
     chosen, outside = holders[:_MOST_SENTENCES], network.tags.index(OUTSIDE)
     emissions = network.emissions([sentences[i] for i in chosen], [demos[i] for i in chosen])
@@ -30,4 +38,4 @@ def favour_outside(
         for span in sentences[index].spans
         for word in scores[span.start : span.end]
     ]
-    network.head.bias.data[outside] += min(bias, _SHARE_OF_LEAD * float(np.median(leads)))
+    network.head.bias.data[outside] += times * min(bias, _SHARE_OF_LEAD * float(np.median(leads)))

@@ -39,11 +39,11 @@ class MentionSwapper:
             share = min(_SHARE_FOR_TERMS, len(terms) / (len(terms) + len(self._mentions[label])))
             if self._share and terms and generator.random() < share:
                 text = generator.choice(terms)
-                sentence = _replaced(
+                sentence = with_mention(
                     sentence, index, Sentence(text, tuple(self._style.split(text)))
                 )
             elif generator.random() < self._share:
-                sentence = _replaced(sentence, index, generator.choice(self._mentions[label]))
+                sentence = with_mention(sentence, index, generator.choice(self._mentions[label]))
         return sentence
 
 
@@ -52,7 +52,7 @@ def _piece(sentence: Sentence, span: Span) -> Sentence:
     return Sentence(entity.text, tuple((a - entity.start, b - entity.start) for a, b in words))
 
 
-def _replaced(sentence: Sentence, index: int, mention: Sentence) -> Sentence:
+def with_mention(sentence: Sentence, index: int, mention: Sentence) -> Sentence:
     """The sentence with `mention` for its span `index`, and the spacing around it as it was."""
     span = sentence.spans[index]
     old = sentence.entity(span)
