@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from demoner.corpus.sentence import Sentence
+from demoner.corpus.terms import TermList
 from demoner.corpus.words import WordStyle
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.templates import template_named
@@ -35,6 +36,7 @@ from demoner.training.prototypes import start_from_prototypes
 from demoner.training.schedule import Schedule
 from demoner.training.swapping import MentionSwapper
 from demoner.training.term_examples import TermExamples
+from demoner.training.term_screening import plausible_terms
 from demoner.training.transfer import source_head
 
 # The demonstration of a training sentence, from the step, its index, and its swapped form.
@@ -87,6 +89,7 @@ class TrainingContext:
         self._unused, self._layout = [encoder], encoder.layout
         self.render = renderer_for(settings, data.labels, self.vocabulary, encoder.layout)
         self.word_style = data.word_style
+        self._trained_terms: tuple[TermList, ...] = ()  # Chosen with the first network.
         self._masked_lm = MaskedLM(settings.encoder, workers.device) if settings.retype else None
 
     @property
@@ -118,6 +121,9 @@ class TrainingContext:
         network = Network(encoder, subwords, self.data.labels)
         network.crf.restart(normal=settings.crf_start == "normal")
         network.to(self.workers.device)
+        self._trained_terms = self._trained_terms or plausible_terms(
+            network, self.data.terms, self.word_style, settings.seed
+        )
         if settings.head_start == "prototypes":
             # Copies with terms swapped in add those terms to each type's mean.
             swap, generator = self.swapper(sentences), random.Random(settings.seed)
@@ -133,12 +139,12 @@ class TrainingContext:
 
     def swapper(self, sentences: Sequence[Sentence]) -> MentionSwapper:
         return MentionSwapper(
-            sentences, self.settings.swap_mentions, self.data.terms, self.word_style
+            sentences, self.settings.swap_mentions, self._trained_terms, self.word_style
         )
 
     def term_examples(self, sentences: Sequence[Sentence]) -> TermExamples:
         schedule = Schedule.of(len(sentences), self.settings)
-        return TermExamples(sentences, self.data.terms, self.word_style, schedule)
+        return TermExamples(sentences, self._trained_terms, self.word_style, schedule)
 
     def batches(self, sentences: Sequence[Sentence], demo_at: DemoAt) -> BatchAt:
         schedule, swap = Schedule.of(len(sentences), self.settings), self.swapper(sentences)
