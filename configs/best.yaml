@@ -1,3 +1,3 @@
-# The most accurate set-up for English. Add --unlabeled FILE if you have raw text.
+# More accurate than the default, for English. docs/training.md compares set-ups for raw text.
 encoder: roberta-base
 retype: true
