@@ -13,6 +13,7 @@ from demoner.corpus.term_words import TermWords
 # Only a space between two letters or digits matters: "1 , 2 - DMH" is "1,2-DMH".
 _LETTER = rf"[^\W{UNSPACED}]"
 _IDLE_SPACE = re.compile(rf"(?<!{_LETTER}) | (?!{_LETTER})")
+_MOST_CORRECTIONS = 100
 
 
 def _key(text: str) -> str:
@@ -46,6 +47,11 @@ class TermList:
 
     def __len__(self) -> int:
         return len(self._exact)
+
+    @property
+    def is_glossary(self) -> bool:
+        """A shorter list is the user's own corrections, and so is trusted over the tagger."""
+        return len(self) > _MOST_CORRECTIONS
 
     @cached_property
     def words(self) -> dict[str, TermWords]:

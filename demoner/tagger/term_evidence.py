@@ -14,8 +14,6 @@ from demoner.tagger.decoding import Array, BestPath, Transitions, decode
 # Together they can overrule a fairly sure O, while a wrong type in the list seldom wins.
 _BONUS = 8.0
 _IN_ANOTHER_CASE, _INSIDE_AN_ENTITY = 0.5, 0.2
-# A short list is the user's own corrections, and so is trusted over the tagger.
-MOST_CORRECTIONS = 100
 _CORRECTION = 50.0
 
 
@@ -27,7 +25,7 @@ def decode_with_terms(
     terms: Sequence[TermList],
 ) -> list[BestPath]:
     """Each item of `emissions` is a sentence's (words, tags) scores."""
-    if glossaries := [one for one in terms if len(one) > MOST_CORRECTIONS]:
+    if glossaries := [one for one in terms if one.is_glossary]:
         emissions = doubt_new_words(sentences, emissions, tags, glossaries)
     paths, changed = decode(emissions, transitions), {}
     for index, sentence in enumerate(sentences if terms else ()):
@@ -70,11 +68,7 @@ def doubt_new_words(
 
 def longest_matches(sentence: Sentence, terms: Sequence[TermList]) -> list[tuple[Match, bool]]:
     """From left to right, the longest terms that do not overlap. A later list wins a tie."""
-    found = [
-        (match, len(one) <= MOST_CORRECTIONS)
-        for one in terms[::-1]
-        for match in one.matches(sentence)
-    ]
+    found = [(match, not one.is_glossary) for one in terms[::-1] for match in one.matches(sentence)]
     kept: list[tuple[Match, bool]] = []
     for item in sorted(found, key=lambda item: (item[0].start, -item[0].end, not item[0].is_exact)):
         if not kept or kept[-1][0].end <= item[0].start:

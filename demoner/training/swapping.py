@@ -38,13 +38,15 @@ class MentionSwapper:
             # A few terms would otherwise take the place of many training mentions.
             share = min(_SHARE_FOR_TERMS, len(terms) / (len(terms) + len(self._mentions[label])))
             if self._share and terms and generator.random() < share:
-                text = generator.choice(terms)
-                sentence = with_mention(
-                    sentence, index, Sentence(text, tuple(self._style.split(text)))
-                )
+                term = as_mention(generator.choice(terms), self._style)
+                sentence = with_mention(sentence, index, term)
             elif generator.random() < self._share:
                 sentence = with_mention(sentence, index, generator.choice(self._mentions[label]))
         return sentence
+
+
+def as_mention(term: str, style: WordStyle) -> Sentence:
+    return Sentence(term, tuple(style.split(term)))
 
 
 def _piece(sentence: Sentence, span: Span) -> Sentence:

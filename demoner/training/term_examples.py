@@ -8,7 +8,7 @@ from demoner.corpus.sentence import Sentence, Span
 from demoner.corpus.terms import TermList
 from demoner.corpus.words import WordStyle
 from demoner.training.schedule import Schedule
-from demoner.training.swapping import with_mention
+from demoner.training.swapping import as_mention, with_mention
 
 _WORDS_EACH_SIDE = 2
 _TERMS_A_SENTENCE = 2
@@ -20,7 +20,7 @@ _MOST_SKEW = 2
 
 
 class TermExamples:
-    """Whole sentences would cost three times as much, and repeat their other words."""
+    """Whole sentences would cost more, and repeat their other words."""
 
     def __init__(
         self,
@@ -44,8 +44,7 @@ class TermExamples:
         found = []
         for text, label in self._chosen[step :: self._steps]:
             index, place = generator.choice(self._places[label])
-            term = Sentence(text, tuple(self._style.split(text)))
-            swapped = with_mention(self._sentences[index], place, term)
+            swapped = with_mention(self._sentences[index], place, as_mention(text, self._style))
             found.append((index, _excerpt(swapped, swapped.spans[place])))
         return found
 

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import torch
 from torch.nn.functional import normalize, one_hot
 
-from demoner.corpus.sentence import Sentence
 from demoner.corpus.terms import TermList
 from demoner.corpus.words import WordStyle
 from demoner.tagger.network import Network
-from demoner.tagger.term_evidence import MOST_CORRECTIONS
+from demoner.training.swapping import as_mention
 
 _MOST_TERMS, _FEWEST_A_TYPE = 2_000, 100
 # A term is left out if another type leads its own by this much, on a scale from 0 to 1.
@@ -21,8 +20,8 @@ def plausible_terms(
     network: Network, terms: Sequence[TermList], style: WordStyle, seed: int
 ) -> tuple[TermList, ...]:
     """The corrections, and a sample of the glossaries without terms that look like another type."""
-    corrections = tuple(one for one in terms if len(one) <= MOST_CORRECTIONS)
-    glossaries = [one.by_type for one in terms if len(one) > MOST_CORRECTIONS]
+    corrections = tuple(one for one in terms if not one.is_glossary)
+    glossaries = [one.by_type for one in terms if one.is_glossary]
     generator, rows = random.Random(f"{seed} screening"), []
     most = max(_FEWEST_A_TYPE, _MOST_TERMS // len(network.labels))
     for number, label in enumerate(network.labels):
@@ -53,7 +52,7 @@ def scores_from_the_others(vectors: torch.Tensor, types: torch.Tensor) -> torch.
 
 def _vectors(network: Network, texts: Sequence[str], style: WordStyle) -> torch.Tensor:
     """Each term is read alone, since a sentence chosen for its type would give that type away."""
-    windows = [network.windows(Sentence(text, tuple(style.split(text))), ())[0] for text in texts]
+    windows = [network.windows(as_mention(text, style), ())[0] for text in texts]
     vectors = torch.zeros(len(texts), network.head.in_features)
     for indices, states in network.output_states(windows):
         parts = states.float().cpu().split([len(windows[index].outputs) for index in indices])
