@@ -26,7 +26,7 @@ class DataSettings(SettingGroup):
     weak: Any = setting(None, "noisy labels, such as a language model's", neutral=None)
     terms: Any = setting(None, "known names, each with its type", neutral=None)
     rounds: values.Whole = setting(
-        4, "rounds on raw text or weak labels, each on up to 1,200 sentences"
+        2, "rounds on raw text or weak labels, each on up to 1,200 sentences"
     )
     output: Location | None = setting(None, "the model folder (default: a new one under runs/)")
     overwrite: bool = setting(False, "replace the model already in the output folder")

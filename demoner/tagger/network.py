@@ -1,6 +1,6 @@
 """The encoder, a linear head and a CRF over the input's words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 
@@ -38,6 +38,14 @@ class Network(torch.nn.Module, Emitter):
     def forget_demo(self) -> None:
         """Call this when the weights change."""
         self._cache = None
+
+    def trained_weights(self) -> dict[str, torch.nn.Parameter]:
+        return {name: item for name, item in self.named_parameters() if item.requires_grad}
+
+    def load_weights(self, weights: Mapping[str, torch.Tensor]) -> None:
+        """Weights that are not given stay as they are."""
+        self.load_state_dict(weights, strict=False)
+        self.forget_demo()
 
     def tag_ids(self, sentence: Sentence) -> list[int]:
         return list(map(self.tags.index, tags_from_spans(sentence.spans, len(sentence.words))))

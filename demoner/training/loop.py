@@ -44,7 +44,7 @@ class Trainer:
             self._embeddings.requires_grad_(False)
         if settings.factor_head:
             factor_head(network)
-        self._trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
+        self._trained = network.trained_weights()
         self._optimizer = optimiser_for(network, settings)
         self._dtype = _REDUCED.get(workers.training_precision(settings.precision))
         self._scaler = torch.amp.GradScaler(
@@ -79,10 +79,10 @@ class Trainer:
                             self._keep_if_best(f1)
                     self._save_if_due()
         if dev_f1 and self._best:
-            self._load_weights(self._best["weights"])
+            self.network.load_weights(self._best["weights"])
             notice(f"kept epoch {self._best['epoch']}: dev F1 {100 * self._best['f1']:.2f}")
         elif until is None:
-            self._load_weights(self._mean.weights)
+            self.network.load_weights(self._mean.weights)
         if until is None:
             merge_head(self.network)
 
@@ -189,12 +189,8 @@ class Trainer:
     def _restore(self, state: dict[str, Any]) -> None:
         self._step, self._best = state["step"], state["best"]
         self._history.steps = state.get("history", self._history.steps)
-        self._load_weights(state["weights"])
+        self.network.load_weights(state["weights"])
         self._mean = WeightMean(*state["mean"])
         self._optimizer.load_state_dict(state["optimizer"])
         self._scaler.load_state_dict(state["scaler"])
         notice(f"resuming {self._stage} at step {self._step} of {self.schedule.steps}")
-
-    def _load_weights(self, weights: dict[str, torch.Tensor]) -> None:
-        self.network.load_state_dict(weights, strict=False)
-        self.network.forget_demo()

@@ -17,6 +17,7 @@ from demoner.tagger.prediction import Predictor
 from demoner.training.context import TrainingContext
 from demoner.training.examples import Example
 from demoner.training.loop import Trainer
+from demoner.training.optimiser import WeightMean
 from demoner.training.schedule import Schedule
 
 SENTENCES_A_ROUND = 1_200
@@ -34,7 +35,11 @@ def self_train(
     labelled: Sequence[Sentence],
     stage: str,
 ) -> None:
-    """Each round takes new sentences, while there are any."""
+    """Each round takes new sentences, while there are any.
+
+    A tagger drifts as it learns from itself, so the one that is kept has the mean of the weights
+    before the first round and after each.
+    """
     settings, network = context.settings, predictor.network
     text = random.Random(f"{settings.seed} text").sample(
         context.data.unlabeled, len(context.data.unlabeled)
@@ -44,6 +49,9 @@ def self_train(
         map(Example, labelled, demo_ids(predictor.demo_source, labelled, network.subwords))
     )
     best = _scored(context, predictor, 0)
+    mean = WeightMean() if settings.average and not best else None
+    if mean:
+        mean.add(network.trained_weights())
     for number in range(settings.rounds):
         sentences = [text[(number * size + place) % len(text)] for place in range(size)]
         title = f"{stage} on raw text, round {number + 1} of {settings.rounds}"
@@ -57,13 +65,16 @@ def self_train(
             )
         ]
         train_round(context, predictor, guessed, known, title)
+        if mean:
+            mean.add(network.trained_weights())
         latest = _scored(context, predictor, number + 1)
         best = latest if best and latest and latest.f1 > best.f1 else best
         if best and number + 1 - best.round >= settings.patience:
             break
+    if mean:
+        network.load_weights(mean.weights)
     if best:
-        network.load_state_dict(best.weights)
-        network.forget_demo()
+        network.load_weights(best.weights)
         notice(f"kept round {best.round} of self-training: dev F1 {100 * best.f1:.2f}")
 
 

@@ -1,6 +1,8 @@
 import tracemalloc
+from copy import deepcopy
 
 import pytest
+import torch
 
 import demoner
 from demoner import DemonerError, Span
@@ -8,7 +10,7 @@ from demoner.corpus.readers import read_labelled
 from demoner.corpus.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings, resolve
 from demoner.training.data import load_data
-from demoner.training.self_training import least_certain
+from demoner.training.self_training import least_certain, train_round
 from tests.helpers import EXAMPLE, TINY, same_weights, sentence
 
 TRAIN, DEV, TEST = (EXAMPLE / f"{role}.conll" for role in ("train", "dev", "test"))
@@ -68,6 +70,24 @@ def test_keep_best_chooses_among_the_rounds_too(monkeypatch, tmp_path, rounds, k
     tagger = demoner.train(**QUICK | {"epochs": 1}, dev=TEST, unlabeled=DEV, keep="best")
     candidates, final = heads[1:], tagger._model.predictor.network.head.weight
     assert [head.equal(final) for head in candidates] == [number == kept for number in range(3)]
+
+
+@pytest.mark.parametrize(("average", "counted"), [(0.5, slice(None)), (0.0, slice(-1, None))])
+def test_the_weights_before_and_after_each_round_are_averaged(monkeypatch, average, counted):
+    seen = []
+
+    def watched(context, predictor, *rest):
+        if not seen:
+            seen.append(deepcopy(predictor.network.state_dict()))
+        train_round(context, predictor, *rest)
+        seen.append(deepcopy(predictor.network.state_dict()))
+
+    monkeypatch.setattr("demoner.training.self_training.train_round", watched)
+    tagger = demoner.train(**QUICK | {"epochs": 1}, unlabeled=DEV, average=average)
+    assert len({tuple(weights["head.bias"].tolist()) for weights in seen}) == 3
+    for name, final in tagger._model.predictor.network.state_dict().items():
+        expected = torch.stack([weights[name].float() for weights in seen[counted]]).mean(0)
+        torch.testing.assert_close(final.float(), expected)
 
 
 def test_memory_stays_flat_when_each_line_is_a_document(write, monkeypatch):
