@@ -1,3 +1,3 @@
-# More accurate than the default, for English. docs/training.md compares set-ups for raw text.
+# More accurate than the default, for English. It gains more with --unlabeled.
 encoder: roberta-base
 retype: true

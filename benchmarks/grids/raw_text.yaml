@@ -1,9 +1,7 @@
-# Self-training on the corpus' other text: the defaults, the headline grid's best row, and configs/best.yaml.
+# Self-training on the corpus' other text, with the defaults and with configs/best.yaml.
 config: protocol.yaml
-sample: 42
 strategy: none
 rows:
   - unlabeled: [null, true]
-  - {encoder: roberta-base, strategy: popular, unlabeled: true}
   - {config: ../../configs/best.yaml, unlabeled: true}
-baseline: {unlabeled: null, encoder: bert-base-cased}
+baseline: {unlabeled: false, encoder: bert-base-cased}
