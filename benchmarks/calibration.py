@@ -7,10 +7,10 @@ import sys
 from record import record
 
 import demoner
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
 from demoner.evaluation.calibration import Calibration
 from demoner.evaluation.scores import score
+from demoner.io.readers import read_labelled
+from demoner.text.sampling import fixed_sample
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

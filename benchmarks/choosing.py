@@ -11,10 +11,10 @@ from typing import Any
 from record import record
 
 import demoner
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
+from demoner.io.readers import read_labelled
 from demoner.labelling.choosing import first_batch, next_batch, unseen
-from demoner.tagger.model import LoadedModel
+from demoner.store.model import LoadedModel
+from demoner.text.sampling import fixed_sample
 
 
 def words(sentences: list[demoner.Sentence]) -> int:

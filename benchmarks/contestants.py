@@ -13,8 +13,8 @@ from torchcrf import CRF
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import demoner
-from demoner.corpus.schemes import iobes_tags
-from demoner.tagger.location import read_description
+from demoner.store.location import read_description
+from demoner.text.schemes import iobes_tags
 
 Words = Sequence[Sequence[str]]
 # From sentences and a batch size to seconds.

@@ -14,9 +14,9 @@ from record import record
 from spacy.tokens import Doc, DocBin, Span
 
 import demoner
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
-from demoner.tagger.export.convert import export
+from demoner.io.readers import read_labelled
+from demoner.store.export.convert import export
+from demoner.text.sampling import fixed_sample
 from demoner.training import distilling
 
 # With the larger number, spaCy has seen the teacher's labels about as often as the student.

@@ -12,12 +12,13 @@ from typing import Any
 from record import record
 
 from demoner import Sentence, Span
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sentence import labels_of
-from demoner.corpus.writers import as_record, json_line
 from demoner.evaluation.scored_sets import read_test
 from demoner.evaluation.scores import score
+from demoner.io.readers import read_labelled
+from demoner.io.writers import as_record
+from demoner.runtime.escaping import json_line
 from demoner.settings import ReadSettings
+from demoner.text.sentence import labels_of
 
 PEERS = Path(__file__).parent / "peers"
 

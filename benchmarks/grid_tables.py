@@ -6,11 +6,11 @@ from statistics import fmean
 from record import RESULTS, ROOT
 
 from demoner.cli.flags import assignment
-from demoner.display.report_formats import markdown_table
-from demoner.display.report_tables import Table, report_tables
 from demoner.experiments.cells import spell
 from demoner.experiments.grid import Grid, read_grid
 from demoner.experiments.records import Record, Results
+from demoner.experiments.reports.formats import markdown_table
+from demoner.experiments.reports.tables import Table, report_tables
 from demoner.experiments.summary import Comparison, MethodRuns, summarise
 
 TIMES = ("Seconds", "Seconds a sentence")

@@ -9,11 +9,11 @@ from statistics import fmean
 from record import record
 
 from demoner import Sentence
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.strategies import STRATEGIES
+from demoner.io.readers import read_labelled
 from demoner.settings import DemoSettings
+from demoner.text.sampling import fixed_sample
 
 SEEDS = (22, 32, 42)
 METHODS = {"vanilla": ("kshot", 1), "lsp": ("lsp", 1), "lsp+2": ("lsp", 2)}

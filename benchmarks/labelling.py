@@ -14,8 +14,9 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 from record import record
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.writers import as_record, json_line
+from demoner.io.readers import read_labelled
+from demoner.io.writers import as_record
+from demoner.runtime.escaping import json_line
 
 # Runs in the page, so that the time of driving the browser is not counted.
 NEXT = """() => new Promise((done) => {

@@ -9,11 +9,11 @@ from record import record
 from running_text import typed
 
 import demoner
-from demoner.corpus.reach import learn_style, out_of_reach
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
-from demoner.corpus.sentence import is_spelled_out
+from demoner.io.readers import read_labelled
 from demoner.settings import ReadSettings
+from demoner.text.reach import learn_style, out_of_reach
+from demoner.text.sampling import fixed_sample
+from demoner.text.sentence import is_spelled_out
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

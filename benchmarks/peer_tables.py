@@ -4,8 +4,8 @@ from statistics import fmean, median, stdev
 
 from record import read_record
 
-from demoner.display.report_formats import markdown_table
-from demoner.display.report_tables import Table
+from demoner.experiments.reports.formats import markdown_table
+from demoner.experiments.reports.tables import Table
 
 SAMPLES = ("42", "1337", "2021", "5555", "9999")
 TAGGERS = {

@@ -4,8 +4,8 @@ from typing import Any
 
 from record import RESULTS, read_record
 
-from demoner.display.report_formats import markdown_table
-from demoner.display.report_tables import Table
+from demoner.experiments.reports.formats import markdown_table
+from demoner.experiments.reports.tables import Table
 
 TAGGERS = {
     "teacher": "Teacher",

@@ -4,13 +4,13 @@ import inspect
 
 from demoner import Demonstration, Sentence, Span
 from demoner.cli.flags import choices_of, grouped
-from demoner.corpus.readers import fields
-from demoner.corpus.readers.formats import FORMATS
-from demoner.corpus.readers.shapes import SHAPES
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.demonstrations.templates import TEMPLATES
 from demoner.icl.settings import IclSettings
+from demoner.io.readers import fields
+from demoner.io.readers.formats import FORMATS
+from demoner.io.readers.shapes import SHAPES
 from demoner.settings import Settings
 from demoner.settings.recipes import RECIPES
 

@@ -8,9 +8,9 @@ import time
 import bert_score
 from record import record
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
 from demoner.demonstrations.retrieval import BertScoreSimilarity, Retriever
+from demoner.io.readers import read_labelled
+from demoner.text.sampling import fixed_sample
 
 
 def main() -> None:

@@ -9,8 +9,8 @@ from typing import Any
 from record import record
 
 import demoner
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
+from demoner.io.readers import read_labelled
+from demoner.text.sampling import fixed_sample
 
 NO_SPACE_BEFORE = {*".,;:!?)]%'", "'s", "'S", "n't", "'re", "'ve", "'ll", "'d", "'m", "..."}
 NO_SPACE_AFTER = set("([$")

@@ -11,14 +11,14 @@ from pathlib import Path
 import torch
 from record import record
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.terms import TermList
 from demoner.demonstrations.label_words import label_words
 from demoner.evaluation.scored_sets import read_test
+from demoner.evidence.retyping import Retyper
+from demoner.io.readers import read_labelled
+from demoner.model.masked_lm import MaskedLM
 from demoner.settings import ReadSettings, resolve
-from demoner.tagger import folder
-from demoner.tagger.masked_lm import MaskedLM
-from demoner.tagger.retyping import Retyper
+from demoner.store import folder
+from demoner.text.terms import TermList
 
 
 def spoiled(terms: TermList) -> TermList:

@@ -17,8 +17,8 @@ import psutil
 from record import record
 
 from demoner import Tagger
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
+from demoner.io.readers import read_labelled
+from demoner.text.sampling import fixed_sample
 
 
 def ask(port: int, texts: list[str]) -> list[tuple[int, float]]:

@@ -10,10 +10,10 @@ import torch
 from record import record
 
 import demoner
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
 from demoner.icl.local import LocalModel
 from demoner.icl.requests import Request
+from demoner.io.readers import read_labelled
+from demoner.text.sampling import fixed_sample
 
 
 def main() -> None:

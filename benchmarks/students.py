@@ -17,9 +17,9 @@ from record import read_record, record
 from tagging import limits
 
 from demoner import Entity, Tagger
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
 from demoner.evaluation.scores import score
+from demoner.io.readers import read_labelled
+from demoner.text.sampling import fixed_sample
 
 Tag = Callable[[list[str]], list[list[Entity]]]
 

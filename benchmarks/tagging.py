@@ -17,10 +17,10 @@ from limit import encoder_operations, matrix_rate
 from record import record
 from transformers import AutoConfig, AutoTokenizer
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
-from demoner.tagger.export.convert import export
-from demoner.tagger.location import read_description
+from demoner.io.readers import read_labelled
+from demoner.store.export.convert import export
+from demoner.store.location import read_description
+from demoner.text.sampling import fixed_sample
 
 PEERS = ("flair", "span_marker", "pipeline")
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 from record import record
 
 import demoner
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
-from demoner.corpus.sentence import labels_of
+from demoner.io.readers import read_labelled
 from demoner.labelling.choosing import unseen
+from demoner.text.sampling import fixed_sample
+from demoner.text.sentence import labels_of
 
 
 def damaged(sentences: list[demoner.Sentence]) -> list[demoner.Sentence]:

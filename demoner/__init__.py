@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from demoner.corpus.sentence import Entity, Sentence, Span
 from demoner.demonstrations.record import Demonstration
 from demoner.errors import DemonerError
+from demoner.text.sentence import Entity, Sentence, Span
 
 if TYPE_CHECKING:
     from demoner.api.llm import LLMTagger

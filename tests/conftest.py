@@ -6,6 +6,7 @@ from hypothesis import settings
 
 import demoner
 from demoner.cli import main
+from tests.encoders import folder_of  # noqa: F401
 from tests.helpers import TINY
 from tests.mock_server import server  # noqa: F401
 

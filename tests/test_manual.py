@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 import transformers
 
-from demoner.corpus.readers.formats import FORMATS, Format
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.templates import TEMPLATES
+from demoner.io.readers.formats import FORMATS, Format
 from tests.helpers import EXAMPLE, ROOT, TINY
 
 # The other pages' commands need the corpora.

@@ -10,7 +10,7 @@ import pytest
 
 import demoner
 from tests.helpers import FIXTURES, ROOT, TINY
-from tests.serving import call, running
+from tests.servers import call, running
 
 IN_SPACY = """
 import sys, spacy

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from demoner.corpus.readers import read_inputs
-from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
+from demoner.io.readers import read_inputs
+from demoner.text.sentence import Sentence
 
 
 def input_records(inputs: Iterable[Any], threshold: float = 0.0) -> list[Sentence]:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from demoner.api.inputs import input_records
-from demoner.corpus.documents import split_documents
-from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
 from demoner.evaluation.scored_sets import read_test
 from demoner.icl.settings import IclSettings
 from demoner.icl.tagging import InContextTagger
 from demoner.settings import validate
+from demoner.text.documents import split_documents
+from demoner.text.sentence import Entity
 
 
 class LLMTagger:

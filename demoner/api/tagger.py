@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from demoner.api.inputs import input_records
-from demoner.corpus.sentence import Entity
 from demoner.display.notebook import ShownEntities, ShownScores
 from demoner.evaluation.scored_sets import read_test
+from demoner.model.demo_source import FixedSource
 from demoner.settings import ReadSettings, RunSettings, resolve, validate
 from demoner.settings.distilling import DistillSettings
-from demoner.tagger.demo_source import FixedSource
-from demoner.tagger.loading import load, packed, unpacked
-from demoner.tagger.model import LoadedModel
-from demoner.tagger.on_hub import locate, push
+from demoner.store.loading import load, packed, unpacked
+from demoner.store.model import LoadedModel
+from demoner.store.on_hub import locate, push
+from demoner.text.sentence import Entity
 from demoner.training.data import load_data, settled
 
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from demoner.cli import flags
-from demoner.corpus.checks import also_in, labelled_two_ways
-from demoner.corpus.documents import split_documents
-from demoner.corpus.labels import every_label
-from demoner.corpus.reach import learn_style, out_of_reach, warn_of_reach
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sentence import Sentence, labels_of
 from demoner.display.tables import print_table
+from demoner.io.readers import read_labelled
 from demoner.runtime.escaping import printable
+from demoner.text.checks import also_in, labelled_two_ways
+from demoner.text.documents import split_documents
+from demoner.text.labels import every_label
+from demoner.text.reach import learn_style, out_of_reach, warn_of_reach
+from demoner.text.sentence import Sentence, labels_of
 
 _MOST_ROWS = 20
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import get_args
 
 from demoner.cli import flags
-from demoner.corpus.doc_bins import as_doc_bin
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.schemes import Scheme
-from demoner.corpus.sentence import Sentence
-from demoner.corpus.writers import as_conll, as_record, json_line
 from demoner.errors import DemonerError
+from demoner.io.doc_bins import as_doc_bin
+from demoner.io.readers import read_labelled
+from demoner.io.writers import as_conll, as_record
+from demoner.runtime.escaping import json_line
+from demoner.text.schemes import Scheme
+from demoner.text.sentence import Sentence
 
 
 def add_arguments(parser: argparse.ArgumentParser, holds: str = "labelled data") -> None:

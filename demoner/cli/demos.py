@@ -3,14 +3,14 @@
 import argparse
 
 from demoner.cli import flags
-from demoner.corpus.documents import as_input
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.strategies import strategy_named
 from demoner.errors import DemonerError
+from demoner.model.demo_source import PerInputSource, demo_source_for
 from demoner.runtime.escaping import printable
 from demoner.runtime.reporting import notice
 from demoner.settings import Settings, resolve
-from demoner.tagger.demo_source import PerInputSource, demo_source_for
+from demoner.text.documents import as_input
+from demoner.text.sentence import Sentence
 from demoner.training.data import load_data, settled
 
 _SETTINGS = (

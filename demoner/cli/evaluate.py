@@ -3,18 +3,18 @@
 import argparse
 
 from demoner.cli import flags
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.writers import json_line
 from demoner.display.html import evaluation_html, write_page
 from demoner.display.tables import print_scores, print_thresholds
 from demoner.errors import DemonerError
 from demoner.evaluation.predictions import read_predictions
 from demoner.evaluation.scored_sets import scored_indices, warn_of_unseen_types
 from demoner.evaluation.scores import score
+from demoner.io.readers import read_labelled
+from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import is_first_process, notice
 from demoner.runtime.storage import check_not_an_input
 from demoner.settings import each_source
-from demoner.tagger.location import read_description
+from demoner.store.location import read_description
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     results = Results(options.output)
     results.check_usable()
 
-    from demoner.display.report_formats import report
+    from demoner.experiments.reports.formats import report
     from demoner.experiments.running import Experiment
 
     failed = Experiment(corpora, results, options.keep_models).run(grid)

@@ -9,7 +9,7 @@ from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.errors import DemonerError
 from demoner.runtime.extras import require
 from demoner.runtime.reporting import notice
-from demoner.tagger.location import check_destination, read_description
+from demoner.store.location import check_destination, read_description
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     for library in ("onnx", "onnxruntime"):
         require("export", library, "onnx")
 
-    from demoner.tagger.export.convert import export
+    from demoner.store.export.convert import export
 
     error = export(
         source,

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import yaml
 
-from demoner.corpus.readers.formats import FORMATS
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.templates import TEMPLATES
 from demoner.errors import DemonerError
+from demoner.io.readers.formats import FORMATS
 from demoner.runtime.storage import check_writable
 from demoner.settings import (
     DATA_SETTINGS,
@@ -24,11 +24,11 @@ from demoner.settings import (
     validate,
 )
 from demoner.settings.schema import SettingGroup
-from demoner.tagger.on_hub import locate
+from demoner.store.on_hub import locate
 
 if TYPE_CHECKING:
     from demoner.runtime.workers import Workers
-    from demoner.tagger.model import LoadedModel
+    from demoner.store.model import LoadedModel
 
 
 class _AddFile(argparse.Action):
@@ -204,7 +204,7 @@ def running(options: argparse.Namespace) -> RunSettings:
 
 def load_model(options: argparse.Namespace) -> tuple["LoadedModel", "Workers | None"]:
     """The model, and the processes that share its work if there are several."""
-    from demoner.tagger.loading import load
+    from demoner.store.loading import load
 
     settings = running(options)
     model = load(model_path(options), settings, options.strategy, options.template)

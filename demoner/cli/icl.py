@@ -4,16 +4,16 @@ import argparse
 
 from demoner.api.llm import LLMTagger
 from demoner.cli import flags
-from demoner.corpus.readers import read_inputs
-from demoner.corpus.sampling import fixed_sample
-from demoner.corpus.writers import as_record, json_line
 from demoner.display.tables import percent, print_scores, print_table
 from demoner.errors import DemonerError
 from demoner.icl.settings import IclSettings
 from demoner.icl.tagging import FAULTS, InContextTagger
-from demoner.runtime.escaping import printable
+from demoner.io.readers import read_inputs
+from demoner.io.writers import as_record
+from demoner.runtime.escaping import json_line, printable
 from demoner.runtime.reporting import plural
 from demoner.settings import each_source, validate
+from demoner.text.sampling import fixed_sample
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

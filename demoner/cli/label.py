@@ -7,17 +7,17 @@ from contextlib import closing
 from pathlib import Path
 
 from demoner.cli import flags
-from demoner.corpus.labels import type_names
-from demoner.corpus.term_files import read_terms
-from demoner.corpus.unlabeled import read_to_label
 from demoner.errors import DemonerError
+from demoner.io.term_files import read_terms
+from demoner.io.unlabeled import read_to_label
 from demoner.labelling.choosing import unseen
 from demoner.labelling.session import Session
 from demoner.runtime.extras import require
 from demoner.runtime.reporting import notice, plural
 from demoner.runtime.storage import check_not_an_input, check_writable
 from demoner.settings import each_source, resolve
-from demoner.tagger.location import read_description
+from demoner.store.location import read_description
+from demoner.text.labels import type_names
 
 _TRAINING = ("encoder", "device", "threads")
 
@@ -38,7 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     _, _, filelock = (require("label", name, "web") for name in ("fastapi", "uvicorn", "filelock"))
 
-    from demoner.integrations import label_app, web
+    from demoner.labelling import app as label_app
+    from demoner.runtime import web
 
     output = options.output
     check_not_an_input(output, options.file, *each_source(options.terms))

@@ -3,16 +3,16 @@
 import argparse
 
 from demoner.cli import flags
-from demoner.corpus.documents import split_documents
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sentence import labels_of
-from demoner.corpus.writers import json_line
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.strategies.support_sets import KShot, LabelSubsetPartition
 from demoner.display.tables import percent, print_table
 from demoner.evaluation.scored_sets import read_test
 from demoner.icl.settings import IclSettings
+from demoner.io.readers import read_labelled
+from demoner.runtime.escaping import json_line
 from demoner.settings import validate
+from demoner.text.documents import split_documents
+from demoner.text.sentence import labels_of
 
 _TITLES = {"lspi": "LSPI", "lc": "LC", "lc_per_sentence": "LC per sentence", "lm": "LM"}
 

@@ -8,18 +8,19 @@ from dataclasses import replace
 from itertools import chain, islice, tee
 
 from demoner.cli import flags, to_label
-from demoner.corpus.documents import split_documents
-from demoner.corpus.readers import read_inputs
-from demoner.corpus.readers.context import BadRecord
-from demoner.corpus.sentence import Entity, Sentence
-from demoner.corpus.writers import as_csv, as_doccano, as_label_studio, as_record, json_line
 from demoner.display.html import entities_html, write_page
 from demoner.errors import DemonerError
+from demoner.io.readers import read_inputs
+from demoner.io.readers.context import BadRecord
+from demoner.io.writers import as_csv, as_doccano, as_label_studio, as_record
 from demoner.labelling.choosing import MOST_TAGGED, next_batch, unseen
+from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import is_first_process, notice, progress
 from demoner.runtime.storage import check_not_an_input
 from demoner.settings import each_source
-from demoner.tagger.prediction import Prediction
+from demoner.tagging.prediction import Prediction
+from demoner.text.documents import split_documents
+from demoner.text.sentence import Entity, Sentence
 
 _RECORDS_AT_ONCE = 512
 

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from demoner.display.report_formats import report
+    from demoner.experiments.reports.formats import report
 
     baseline = checked_baseline(dict(options.baseline))
     report(Results(options.results), options.output or options.results, baseline)

@@ -5,16 +5,16 @@ import io
 import sys
 
 from demoner.cli import convert, flags, to_label
-from demoner.corpus.documents import split_documents
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.readers.context import NoLabelsError
-from demoner.corpus.sampling import covering_sample, fixed_sample
-from demoner.corpus.sentence import Sentence, labels_of
-from demoner.corpus.unlabeled import read_to_label
 from demoner.demonstrations.support import support_set
 from demoner.errors import DemonerError
+from demoner.io.readers import read_labelled
+from demoner.io.readers.context import NoLabelsError
+from demoner.io.unlabeled import read_to_label
 from demoner.labelling.choosing import MOST_TAGGED, first_batch, next_batch, unseen
 from demoner.runtime.reporting import notice, plural
+from demoner.text.documents import split_documents
+from demoner.text.sampling import covering_sample, fixed_sample
+from demoner.text.sentence import Sentence, labels_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

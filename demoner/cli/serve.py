@@ -26,7 +26,8 @@ def run(options: argparse.Namespace) -> None:
         require("serve", library, "web")
 
     from demoner.api.tagger import Tagger
-    from demoner.integrations import server, web
+    from demoner.runtime import web
+    from demoner.serving import server
 
     key = os.environ.get("DEMONER_API_KEY", "").strip()
     with web.bound(options.host, options.port) as listener:

@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 
 from demoner.cli import flags
-from demoner.corpus.documents import split_documents
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.readers.context import NoLabelsError
-from demoner.corpus.sentence import Sentence
-from demoner.corpus.unlabeled import read_unlabeled
+from demoner.io.readers import read_labelled
+from demoner.io.readers.context import NoLabelsError
+from demoner.io.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings, each_source
+from demoner.text.documents import split_documents
+from demoner.text.sentence import Sentence
 
 
 def add_exclude(parser: argparse.ArgumentParser) -> None:

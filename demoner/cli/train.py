@@ -7,7 +7,7 @@ from demoner.cli import flags
 from demoner.display.tables import print_scores, print_trials
 from demoner.runtime.reporting import is_first_process
 from demoner.settings import Settings, resolve
-from demoner.tagger.location import RUNS, check_destination, fresh_destination
+from demoner.store.location import RUNS, check_destination, fresh_destination
 from demoner.training.data import load_data, settled
 
 _MAIN = (

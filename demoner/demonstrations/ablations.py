@@ -5,8 +5,8 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Demonstration
+from demoner.text.sentence import Sentence
 
 MASK = "***"
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from demoner.corpus.sentence import Sentence, Span
 from demoner.demonstrations.record import Demonstration
+from demoner.text.sentence import Sentence, Span
 
 LabelCounter = tuple[str, ...]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Demonstration, Demonstrations
+from demoner.text.sentence import Sentence
 
 
 def occurrences(pool: Sequence[Sentence]) -> dict[str, list[Demonstration]]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from demoner.corpus.sentence import Sentence, Span
 from demoner.errors import DemonerError
+from demoner.text.sentence import Sentence, Span
 
 
 @dataclass(frozen=True, init=False)

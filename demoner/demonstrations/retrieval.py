@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Demonstration, Demonstrations
 from demoner.runtime import hub
 from demoner.runtime.workers import Workers
+from demoner.text.sentence import Sentence
 
 _BATCH_SENTENCES = 32
 _INPUTS_AT_ONCE = 256

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from demoner.corpus.sentence import Sentence, Span
 from demoner.demonstrations.record import Demonstration
+from demoner.text.sentence import Sentence, Span
 
 _CONTEXT_WORDS = (64, 32, 24, 16, 12, 8, 6, 4, 3, 2, 1, 0)
 _MENTION_WORDS = 8

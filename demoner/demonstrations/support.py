@@ -4,10 +4,10 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from demoner.corpus.labels import every_label
-from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
 from demoner.runtime.reporting import plural
+from demoner.text.labels import every_label
+from demoner.text.sentence import Sentence
 
 _SPARSE_SHARE = 0.3
 _DENSE_ATTEMPTS = 200

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import jinja2
 
-from demoner.corpus.sentence import Entity, Sentence
 from demoner.display.tables import score_rows
 from demoner.evaluation.mistakes import KINDS, Mistake, confusion, mistakes
 from demoner.evaluation.scores import Entities, Scores
 from demoner.runtime.storage import atomic_file
+from demoner.text.sentence import Entity, Sentence
 
 _CONTEXT = 160  # Characters on each side of a mistake, in a record too long to show whole.
 _GOLDEN_ANGLE = 137.5

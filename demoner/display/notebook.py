@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from demoner.corpus.sentence import Entity, Sentence
 from demoner.display.html import entities_html, evaluation_html
 from demoner.evaluation.scores import score
+from demoner.text.sentence import Entity, Sentence
 
 _MOST_TEXTS = 200
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from demoner.corpus.sentence import Entity
 from demoner.evaluation.scores import Entities
+from demoner.text.sentence import Entity
 
 KINDS = ("missed", "spurious", "wrong type", "wrong boundary")
 

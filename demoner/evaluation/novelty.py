@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from demoner.corpus.sentence import Sentence, text_key
 from demoner.evaluation.scores import Entities, score
+from demoner.text.sentence import Sentence, text_key
 
 
 def novelty_figures(

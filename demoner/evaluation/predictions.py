@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sentence import Entity, Sentence, labels_of
 from demoner.errors import DemonerError
+from demoner.io.readers import read_labelled
 from demoner.runtime.reporting import notice
 from demoner.settings import ReadSettings, each_source
+from demoner.text.sentence import Entity, Sentence, labels_of
 
 
 def _visible(text: str) -> list[int]:

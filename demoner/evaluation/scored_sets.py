@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from demoner.corpus.labels import every_label
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample, passes_paper_filter
-from demoner.corpus.sentence import Sentence
 from demoner.errors import DemonerError
+from demoner.io.readers import read_labelled
 from demoner.runtime.reporting import notice, plural
 from demoner.settings import ReadSettings
+from demoner.text.labels import every_label
+from demoner.text.sampling import fixed_sample, passes_paper_filter
+from demoner.text.sentence import Sentence
 
 
 def scored_indices(

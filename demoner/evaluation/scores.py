@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from demoner.corpus.schemes import tags_from_spans
-from demoner.corpus.sentence import Entity, Span
+from demoner.text.schemes import tags_from_spans
+from demoner.text.sentence import Entity, Span
 
 Entities = Sequence[Sequence[Entity]]
 

@@ -6,18 +6,18 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.documents import split_documents
-from demoner.corpus.readers import read_labelled, word_files
-from demoner.corpus.sampling import covering_sample
-from demoner.corpus.sentence import Entity, Sentence
-from demoner.corpus.unlabeled import read_unlabeled
 from demoner.errors import DemonerError, unknown_name
 from demoner.evaluation.predictions import read_predictions
 from demoner.evaluation.scored_sets import scored_indices
 from demoner.experiments.cells import READING_KEYS, Cell, digest, without_neutral
 from demoner.experiments.grid import Grid
 from demoner.experiments.outside import OutsideSettings
+from demoner.io.readers import read_labelled, word_files
+from demoner.io.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings
+from demoner.text.documents import split_documents
+from demoner.text.sampling import covering_sample
+from demoner.text.sentence import Entity, Sentence
 from demoner.training.data import EXAMPLE, sentences_digest
 
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from demoner.corpus.documents import split_documents
-from demoner.corpus.sampling import fixed_sample
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.mentions import top_mentions
 from demoner.experiments.cells import Cell
 from demoner.experiments.corpora import Corpora
+from demoner.model.demo_source import demo_ids, demo_source_for
 from demoner.runtime.reporting import plural, quiet
 from demoner.runtime.workers import Workers, use_threads
 from demoner.settings import Settings, resolve
-from demoner.tagger.demo_source import demo_ids, demo_source_for
+from demoner.text.documents import split_documents
+from demoner.text.sampling import fixed_sample
+from demoner.text.sentence import Sentence
 from demoner.training import search, self_training
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.context import TrainingContext

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from demoner.corpus.documents import split_documents
-from demoner.corpus.sentence import Entity, Sentence
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.strategies.base import FixedStrategy
@@ -20,6 +18,8 @@ from demoner.icl.settings import IclSettings
 from demoner.icl.tagging import InContextTagger
 from demoner.runtime.workers import Workers
 from demoner.settings import ReadSettings, Settings
+from demoner.text.documents import split_documents
+from demoner.text.sentence import Entity, Sentence
 from demoner.training.data import load_data
 from demoner.training.run import run
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import demoner
-from demoner.corpus.writers import as_record, json_line
 from demoner.errors import DemonerError
 from demoner.evaluation.scores import Entities
 from demoner.experiments.cells import Cell, completed, digest
 from demoner.experiments.corpora import Part
+from demoner.io.writers import as_record
+from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import notice
 from demoner.runtime.storage import atomic_file, check_writable, read_versioned, write_json
 

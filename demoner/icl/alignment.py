@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import regex
 
-from demoner.corpus.sentence import Sentence, Span, cut_words
+from demoner.text.sentence import Sentence, Span, cut_words
 
 _WITHIN_A_WORD = regex.compile(r"[\p{LC}\p{N}\p{M}][\p{LC}\p{N}]|.\p{M}")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")

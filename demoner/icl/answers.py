@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from demoner.corpus.labels import label_key
-from demoner.corpus.schemes import OUTSIDE, has_prefix, spans_from_tags, split_tag
 from demoner.icl.answer_lines import Pair, pairs_in_lines
 from demoner.icl.prompts import QUESTION
+from demoner.text.labels import label_key
+from demoner.text.schemes import OUTSIDE, has_prefix, spans_from_tags, split_tag
 
 _LONGEST = 20_000
 _QUOTE = "[\"'`‘’“”「」]"

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from demoner.corpus.sentence import Sentence
 from demoner.icl.prompts import query
 from demoner.icl.requests import CachedModel, Reply, Request
 from demoner.icl.settings import IclSettings
+from demoner.text.sentence import Sentence
 
 
 @dataclass(frozen=True)

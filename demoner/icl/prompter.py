@@ -2,11 +2,6 @@
 
 from collections.abc import Sequence
 
-from demoner.corpus.documents import split_documents
-from demoner.corpus.labels import type_names
-from demoner.corpus.reach import learn_style
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sentence import Sentence, labels_of
 from demoner.demonstrations.ablations import with_label_noise
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.partition import label_partitions, partitioned, restricted
@@ -15,6 +10,11 @@ from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.errors import DemonerError, unknown_name
 from demoner.icl.prompts import prompt
 from demoner.icl.settings import IclSettings, prompt_strategy
+from demoner.io.readers import read_labelled
+from demoner.text.documents import split_documents
+from demoner.text.labels import type_names
+from demoner.text.reach import learn_style
+from demoner.text.sentence import Sentence, labels_of
 
 
 class Prompter:

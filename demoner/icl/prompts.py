@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.ablations import masked_text
 from demoner.demonstrations.record import Demonstration
 from demoner.icl.settings import IclSettings
+from demoner.text.sentence import Sentence
 
 QUESTION, ANSWER = "Sentence:", "Entities:"
 

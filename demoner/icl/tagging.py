@@ -8,8 +8,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from demoner.corpus.documents import input_sentences
-from demoner.corpus.sentence import Entity, Sentence, Span
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.record import Demonstrations
 from demoner.errors import DemonerError
@@ -21,6 +19,8 @@ from demoner.icl.prompter import Prompter
 from demoner.icl.requests import Backend, CachedModel, default_cache
 from demoner.icl.settings import IclSettings
 from demoner.runtime.reporting import notice
+from demoner.text.documents import input_sentences
+from demoner.text.sentence import Entity, Sentence, Span
 
 Faults = dict[str, list[str]]
 

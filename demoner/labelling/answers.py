@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sentence import Entity, Sentence, Span
-from demoner.corpus.words import WordStyle
-from demoner.corpus.writers import as_record, json_line
 from demoner.errors import DemonerError
+from demoner.io.readers import read_labelled
+from demoner.io.writers import as_record
+from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import quiet
 from demoner.runtime.storage import atomic_file
 from demoner.settings import ReadSettings
+from demoner.text.sentence import Entity, Sentence, Span
+from demoner.text.words import WordStyle
 
 
 def short_hash(text: str) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from demoner.corpus.labels import every_label
-from demoner.corpus.sentence import Sentence, text_key
-from demoner.tagger.prediction import Prediction
+from demoner.tagging.prediction import Prediction
+from demoner.text.labels import every_label
+from demoner.text.sentence import Sentence, text_key
 
 MOST_TAGGED = 2_000  # The sentences whose predictions a batch is chosen from.
 # Each pick is the best of a few random sentences. The best of all would be an oddity.

@@ -12,14 +12,14 @@ from typing import Any
 
 import psutil
 
-from demoner.corpus.schemes import OUTSIDE
-from demoner.corpus.sentence import Entity, Sentence, labels_of
-from demoner.corpus.terms import TermList
 from demoner.errors import DemonerError, first_line
 from demoner.labelling.choosing import next_batch
 from demoner.runtime.reporting import quiet
 from demoner.settings import RunSettings, resolve
-from demoner.tagger.loading import load
+from demoner.store.loading import load
+from demoner.text.schemes import OUTSIDE
+from demoner.text.sentence import Entity, Sentence, labels_of
+from demoner.text.terms import TermList
 from demoner.training.data import load_data, settled
 
 _BATCH = 60

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.labels import label_key, type_names
-from demoner.corpus.sampling import fixed_sample
-from demoner.corpus.schemes import OUTSIDE
-from demoner.corpus.sentence import Entity, Sentence, Span, labels_of
-from demoner.corpus.terms import TermList
 from demoner.errors import DemonerError
+from demoner.evidence.terms import longest_matches
 from demoner.labelling.answers import Answers, id_of
 from demoner.labelling.choosing import first_batch
 from demoner.labelling.learner import Job, Learner
 from demoner.labelling.progress import Progress
-from demoner.tagger.term_evidence import longest_matches
+from demoner.text.labels import label_key, type_names
+from demoner.text.sampling import fixed_sample
+from demoner.text.schemes import OUTSIDE
+from demoner.text.sentence import Entity, Sentence, Span, labels_of
+from demoner.text.terms import TermList
 
 BETWEEN_TRAININGS = 10
 _BEFORE_REPLACING_A_MODEL = 25

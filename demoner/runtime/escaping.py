@@ -1,9 +1,12 @@
 """Keeping users' text as text in a terminal, a spreadsheet or a Markdown file."""
 
+import json
 import re
 from typing import Any
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# JSON allows these bare, but they steer terminals, break lines or cannot be encoded.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=+@-]")
 _MARKUP = re.compile(r"[\\`*<|~$#]|\](?=[(:])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
@@ -22,3 +25,8 @@ def spreadsheet_cell(value: Any) -> Any:
 
 def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def json_line(content: Any) -> str:
+    line = json.dumps(content, ensure_ascii=False, default=str)
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line)

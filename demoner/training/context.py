@@ -7,25 +7,25 @@ from pathlib import Path
 
 import torch
 
-from demoner.corpus.sentence import Sentence
-from demoner.corpus.terms import TermList
-from demoner.corpus.words import WordStyle
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.templates import template_named
 from demoner.errors import DemonerError
+from demoner.evidence.retyping import Retyper
+from demoner.model.demo_source import DemoSource, PerInputSource, Renderer, demo_ids
+from demoner.model.encoder import WordEncoder
+from demoner.model.masked_lm import MaskedLM
+from demoner.model.network import Network
+from demoner.model.pretrained import Vocabulary, fit_encoder, load_model, warn_of_poor_fit
+from demoner.model.windows import DemoIds, Layout
 from demoner.runtime.reporting import notice
 from demoner.runtime.workers import Workers
 from demoner.settings import Settings
-from demoner.tagger.contents import check_contents
-from demoner.tagger.demo_source import DemoSource, PerInputSource, Renderer, demo_ids
-from demoner.tagger.encoder import WordEncoder
-from demoner.tagger.location import DESCRIPTION_FILE, read_description
-from demoner.tagger.masked_lm import MaskedLM
-from demoner.tagger.network import Network
-from demoner.tagger.prediction import Predictor
-from demoner.tagger.pretrained import Vocabulary, fit_encoder, load_model, warn_of_poor_fit
-from demoner.tagger.retyping import Retyper
-from demoner.tagger.windows import DemoIds, Layout
+from demoner.store.contents import check_contents
+from demoner.store.location import DESCRIPTION_FILE, read_description
+from demoner.tagging.prediction import Predictor
+from demoner.text.sentence import Sentence
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.data import TrainingData
 from demoner.training.examples import BatchAt, Example

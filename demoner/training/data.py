@@ -8,25 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.documents import split_documents, training_sentences
-from demoner.corpus.labels import every_label
-from demoner.corpus.reach import learn_style, warn_of_reach
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.sampling import fixed_sample
-from demoner.corpus.sentence import Sentence, labels_of
-from demoner.corpus.term_files import read_terms
-from demoner.corpus.terms import TermList
-from demoner.corpus.unlabeled import new_sentences, read_unlabeled
-from demoner.corpus.words import WordStyle
-from demoner.corpus.writers import as_record, json_line
 from demoner.demonstrations.label_words import label_words
 from demoner.demonstrations.mentions import top_mentions
 from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.templates import template_named
 from demoner.errors import DemonerError
 from demoner.evaluation.scored_sets import scored_indices, warn_of_unseen_types
+from demoner.io.readers import read_labelled
+from demoner.io.term_files import read_terms
+from demoner.io.unlabeled import new_sentences, read_unlabeled
+from demoner.io.writers import as_record
+from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import notice, plural
 from demoner.settings import DATA_SETTINGS, ReadSettings, RunSettings, Settings
+from demoner.text.documents import split_documents, training_sentences
+from demoner.text.labels import every_label
+from demoner.text.reach import learn_style, warn_of_reach
+from demoner.text.sampling import fixed_sample
+from demoner.text.sentence import Sentence, labels_of
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 
 FEWEST_MENTIONS = 5
 _FIRST_WEAK = 100

@@ -10,24 +10,24 @@ from typing import Any
 
 import torch
 
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.schemes import spans_from_tags
-from demoner.corpus.sentence import Sentence
-from demoner.corpus.unlabeled import new_sentences, read_unlabeled
 from demoner.errors import DemonerError
 from demoner.evaluation.calibration import Calibration
 from demoner.evaluation.scores import Entities, score
+from demoner.io.readers import read_labelled
+from demoner.io.unlabeled import new_sentences, read_unlabeled
+from demoner.model.demo_source import FixedSource
 from demoner.runtime.reporting import notice, plural, progress
 from demoner.runtime.storage import check_not_an_input
 from demoner.runtime.workers import Workers, use_threads
 from demoner.settings import RunSettings, Settings, resolve
 from demoner.settings.distilling import DistillSettings
-from demoner.tagger.demo_source import FixedSource
-from demoner.tagger.folder import TorchModel
-from demoner.tagger.loading import load
-from demoner.tagger.location import check_destination, read_description
-from demoner.tagger.on_hub import locate
-from demoner.tagger.prediction import Predictor
+from demoner.store.folder import TorchModel
+from demoner.store.loading import load
+from demoner.store.location import check_destination, read_description
+from demoner.store.on_hub import locate
+from demoner.tagging.prediction import Predictor
+from demoner.text.schemes import spans_from_tags
+from demoner.text.sentence import Sentence
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.context import TrainingContext
 from demoner.training.data import TrainingData

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import torch
 
-from demoner.corpus.sentence import Sentence
-from demoner.tagger.encoder import DemoCache
-from demoner.tagger.network import Network
-from demoner.tagger.subwords import Ids
-from demoner.tagger.windows import DemoIds, Window, word_rows
+from demoner.model.encoder import DemoCache
+from demoner.model.network import Network
+from demoner.model.subwords import Ids
+from demoner.model.windows import DemoIds, Window, word_rows
+from demoner.text.sentence import Sentence
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch.nn.utils import parametrize
 
-from demoner.corpus.schemes import split_tag
-from demoner.tagger.network import Network
+from demoner.model.network import Network
+from demoner.text.schemes import split_tag
 
 _OWN, _BY_ROLE, _BY_TYPE = 0.4, 0.6, 0.8
 

@@ -6,10 +6,10 @@ from dataclasses import astuple
 from functools import partial
 from typing import Any
 
-from demoner.corpus.sentence import Entity, Sentence
 from demoner.evaluation.intervals import f1_interval
 from demoner.evaluation.scores import Entities, score
-from demoner.tagger.prediction import Predictor
+from demoner.tagging.prediction import Predictor
+from demoner.text.sentence import Entity, Sentence
 from demoner.training.context import TrainingContext
 
 

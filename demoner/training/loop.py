@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from demoner.errors import DemonerError
+from demoner.model.encoder import DemoCache
+from demoner.model.network import Network
+from demoner.model.packing import batches
 from demoner.runtime.reporting import notice, progress
 from demoner.runtime.workers import attention_for_any_shape
-from demoner.tagger.encoder import DemoCache
-from demoner.tagger.network import Network
-from demoner.tagger.packing import batches
 from demoner.training.examples import BatchAt, Example, summed_loss, word_states
 from demoner.training.factoring import factor_head, merge_head
 from demoner.training.optimiser import WeightMean, optimiser_for

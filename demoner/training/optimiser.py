@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
+from demoner.model.network import Network
 from demoner.settings import Settings
-from demoner.tagger.network import Network
 
 _LAYER = re.compile(r"\.(\d+)\.")
 

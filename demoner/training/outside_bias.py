@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from demoner.corpus.schemes import OUTSIDE
-from demoner.corpus.sentence import Sentence
-from demoner.tagger.network import Network
-from demoner.tagger.windows import DemoIds
+from demoner.model.network import Network
+from demoner.model.windows import DemoIds
+from demoner.text.schemes import OUTSIDE
+from demoner.text.sentence import Sentence
 
 _NEARLY_ALL = 0.9
 _MOST_SENTENCES = 25

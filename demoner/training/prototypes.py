@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch.nn.functional import normalize
 
-from demoner.corpus.schemes import split_tag
-from demoner.corpus.sentence import Sentence
-from demoner.tagger.network import Network
-from demoner.tagger.windows import DemoIds, word_rows
+from demoner.model.network import Network
+from demoner.model.windows import DemoIds, word_rows
+from demoner.text.schemes import split_tag
+from demoner.text.sentence import Sentence
 
 _TYPE_LENGTH, _ROLE_LENGTH = 1.0, 0.3
 # The roles of a mention's first word, and those of its last.

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.sentence import Entity, Sentence
 from demoner.demonstrations.strategies import strategy_named
 from demoner.evaluation.calibration import Calibration
 from demoner.evaluation.scores import score
+from demoner.model.demo_source import demo_source_for
 from demoner.runtime.reporting import notice, plural
 from demoner.runtime.storage import check_not_an_input
 from demoner.runtime.workers import Workers, use_threads
 from demoner.settings import Settings
-from demoner.tagger import folder
-from demoner.tagger.demo_source import demo_source_for
-from demoner.tagger.location import check_destination, fresh_destination
-from demoner.tagger.prediction import Predictor
+from demoner.store import folder
+from demoner.store.location import check_destination, fresh_destination
+from demoner.tagging.prediction import Predictor
+from demoner.text.sentence import Entity, Sentence
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.context import TrainingContext
 from demoner.training.data import TrainingData

@@ -5,13 +5,13 @@ import random
 from collections.abc import Callable, Sequence
 from typing import TypedDict
 
-from demoner.corpus.sampling import fixed_sample, hold_out
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.mentions import top_mentions
+from demoner.model.demo_source import FixedSource, demo_ids
+from demoner.model.windows import DemoIds
 from demoner.runtime.reporting import notice, plural
-from demoner.tagger.demo_source import FixedSource, demo_ids
-from demoner.tagger.prediction import Predictor
-from demoner.tagger.windows import DemoIds
+from demoner.tagging.prediction import Predictor
+from demoner.text.sampling import fixed_sample, hold_out
+from demoner.text.sentence import Sentence
 from demoner.training.context import TrainingContext
 
 # For each type, the rank of the mention that is shown. An empty one shows nothing.

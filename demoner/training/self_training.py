@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from demoner.corpus.schemes import spans_from_tags
-from demoner.corpus.sentence import Sentence, Span
+from demoner.model.demo_source import demo_ids
+from demoner.model.network import Network
 from demoner.runtime.reporting import notice, progress
-from demoner.tagger.demo_source import demo_ids
-from demoner.tagger.network import Network
-from demoner.tagger.prediction import Predictor
+from demoner.tagging.prediction import Predictor
+from demoner.text.schemes import spans_from_tags
+from demoner.text.sentence import Sentence, Span
 from demoner.training.context import TrainingContext
 from demoner.training.examples import Example
 from demoner.training.loop import Trainer

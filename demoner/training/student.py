@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 import transformers
 
-from demoner.corpus.sentence import Sentence
+from demoner.model.pretrained import Vocabulary, load_model, poor_fit
 from demoner.runtime.hub import load_tokenizer, quiet_transformers
-from demoner.tagger.model import LoadedModel
-from demoner.tagger.pretrained import Vocabulary, load_model, poor_fit
+from demoner.store.model import LoadedModel
+from demoner.text.sentence import Sentence
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 _DROPPED_OF_ENGLISH, _DROPPED_OF_TEACHER = 0.34, 0.7

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Sequence
 
-from demoner.corpus.sentence import Sentence, Span
-from demoner.corpus.terms import TermList
-from demoner.corpus.words import WordStyle
+from demoner.text.sentence import Sentence, Span
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 
 _SHARE_FOR_TERMS = 0.55
 # A type with this many different mentions loses more from terms out of context than it gains.

@@ -4,9 +4,9 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from demoner.corpus.sentence import Sentence, Span
-from demoner.corpus.terms import TermList
-from demoner.corpus.words import WordStyle
+from demoner.text.sentence import Sentence, Span
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 from demoner.training.schedule import Schedule
 from demoner.training.swapping import as_mention, with_mention
 

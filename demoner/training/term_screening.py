@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch.nn.functional import normalize, one_hot
 
-from demoner.corpus.terms import TermList
-from demoner.corpus.words import WordStyle
-from demoner.tagger.network import Network
+from demoner.model.network import Network
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 from demoner.training.swapping import as_mention
 
 _MOST_TERMS, _FEWEST_A_TYPE = 2_000, 100

@@ -8,14 +8,14 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from demoner.corpus.labels import label_key
-from demoner.corpus.schemes import iobes_tags, split_tag
 from demoner.errors import DemonerError
+from demoner.model.network import Network
 from demoner.runtime.hub import load_weights
 from demoner.runtime.reporting import notice
-from demoner.tagger.folder import HEAD_FILE
-from demoner.tagger.location import DESCRIPTION_FILE, read_description
-from demoner.tagger.network import Network
+from demoner.store.folder import HEAD_FILE
+from demoner.store.location import DESCRIPTION_FILE, read_description
+from demoner.text.labels import label_key
+from demoner.text.schemes import iobes_tags, split_tag
 
 # A source in IOB2 or IO lacks some of our roles. For each, we take the first of these that it has.
 _STAND_INS = {"B": "BI", "I": "IB", "E": "EIB", "S": "SBI", "O": "O"}

@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from demoner.corpus.sentence import Sentence, Span
-from demoner.tagger.demo_source import demo_ids
-from demoner.tagger.network import Network
-from demoner.tagger.prediction import Predictor
+from demoner.model.demo_source import demo_ids
+from demoner.model.network import Network
+from demoner.tagging.prediction import Predictor
+from demoner.text.sentence import Sentence, Span
 from demoner.training.context import TrainingContext
 from demoner.training.examples import Example
 from demoner.training.loop import Trainer

@@ -8,7 +8,7 @@ import sentencepiece
 import transformers
 
 import demoner
-from demoner.corpus.readers import read_labelled
+from demoner.io.readers import read_labelled
 from demoner.settings import Settings
 from tests.helpers import EXAMPLE, TINY, same_weights
 

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from demoner import DemonerError, Demonstration, Sentence
-from demoner.corpus.labels import every_label
 from demoner.demonstrations.ablations import with_label_noise
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.partition import label_partitions, partitioned
 from demoner.demonstrations.support import dense_support_set, support_set
 from demoner.demonstrations.templates import TEMPLATES
+from demoner.text.labels import every_label
 from tests.helpers import EXAMPLE, TINY, json_lines, random_spans, sentence
 
 FIVE = ["PER", "ORG", "LOC", "GPE", "MISC"]

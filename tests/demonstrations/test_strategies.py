@@ -7,11 +7,11 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from demoner import Demonstration
-from demoner.corpus.readers import read_labelled
 from demoner.demonstrations.mentions import popular, top_mentions
 from demoner.demonstrations.shortening import shorten
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.strategies.base import FixedStrategy
+from demoner.io.readers import read_labelled
 from demoner.settings import DemoSettings
 from tests.helpers import EXAMPLE, ROOT, TINY, sentence
 

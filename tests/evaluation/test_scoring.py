@@ -4,9 +4,9 @@ import pytest
 from seqeval.metrics import classification_report
 
 from demoner import Sentence
-from demoner.corpus.schemes import tags_from_spans
 from demoner.evaluation.mistakes import confusion, mistakes
 from demoner.evaluation.scores import score
+from demoner.text.schemes import tags_from_spans
 from tests.helpers import random_spans, sentence
 
 

@@ -3,7 +3,7 @@ import sys
 
 from demoner import Entity
 from demoner.labelling.choosing import first_batch, next_batch
-from demoner.tagger.prediction import Prediction
+from demoner.tagging.prediction import Prediction
 from tests.helpers import EXAMPLE, json_lines, sentence
 
 NAMED = [

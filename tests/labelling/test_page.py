@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from demoner import Tagger
-from demoner.corpus.readers import read_labelled
+from demoner.io.readers import read_labelled
 from tests.helpers import EXAMPLE, FIXTURES, TINY, mentions
-from tests.serving import browser_page, call, running
+from tests.servers import browser_page, call, running
 
 MARKUP, CHINESE = "😀 <b>Ada King</b> left <img src=x> Oslo.", "张伟在北京工作。"
 expect.set_options(timeout=120_000)

@@ -56,7 +56,7 @@ def test_no_model_asks_for_a_kernel(monkeypatch, tmp_path):
         transformers.PreTrainedModel, "set_use_kernels", lambda _, use, *a, **k: asked.append(use)
     )
     # A saved BERT would load without transformers, unlike the other families.
-    monkeypatch.setattr("demoner.tagger.folder.is_plain_bert", lambda _: False)
+    monkeypatch.setattr("demoner.store.folder.is_plain_bert", lambda _: False)
     quick = {"train": TRAIN, "encoder": TINY, "epochs": 1, "retrieval_model": TINY}
     for strategy in ("sbert", "bertscore"):
         demoner.train(**quick, strategy=strategy, output=tmp_path / strategy)

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from demoner.display.report_formats import markdown_table
-from demoner.display.report_tables import Table
+from demoner.experiments.reports.formats import markdown_table
+from demoner.experiments.reports.tables import Table
 from tests.helpers import EXAMPLE, TINY
 
 PIECES = [*"\\`*_|<>[]()!&#~$:;a ", "amp;", "**", "<b>", "](x)"]

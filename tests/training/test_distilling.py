@@ -2,8 +2,8 @@ import pytest
 
 import demoner
 from demoner import Tagger
-from demoner.corpus.readers import read_labelled
-from demoner.tagger.pretrained import Vocabulary
+from demoner.io.readers import read_labelled
+from demoner.model.pretrained import Vocabulary
 from demoner.training import loop, student
 from tests.helpers import EXAMPLE, TINY, same_weights, sentence
 

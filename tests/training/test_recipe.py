@@ -6,11 +6,11 @@ import transformers
 from safetensors.torch import load_file
 
 import demoner
-from demoner.corpus.readers import read_labelled
+from demoner.io.readers import read_labelled
+from demoner.model.pretrained import Vocabulary, load_model
+from demoner.model.recasing import recased_ids
 from demoner.settings import resolve
-from demoner.tagger import folder
-from demoner.tagger.pretrained import Vocabulary, load_model
-from demoner.tagger.recasing import recased_ids
+from demoner.store import folder
 from demoner.training.factoring import factor_head, merge_head
 from demoner.training.loop import Trainer
 from demoner.training.optimiser import optimiser_for

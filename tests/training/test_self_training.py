@@ -6,8 +6,8 @@ import torch
 
 import demoner
 from demoner import DemonerError, Span
-from demoner.corpus.readers import read_labelled
-from demoner.corpus.unlabeled import read_unlabeled
+from demoner.io.readers import read_labelled
+from demoner.io.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings, resolve
 from demoner.training.data import load_data
 from demoner.training.self_training import least_certain, train_round
@@ -45,7 +45,7 @@ def test_text_with_nothing_new_is_refused(cli, write):
 
 
 def test_a_long_file_is_sampled_throughout(write, monkeypatch, caplog):
-    monkeypatch.setattr("demoner.corpus.unlabeled._MOST", 50)
+    monkeypatch.setattr("demoner.io.unlabeled._MOST", 50)
     path = write("".join(f"This is line number {line}\n" for line in range(1000)))
     lines = [int(item.words[-1]) for item in read_unlabeled(path, ReadSettings())]
     assert len(set(lines)) == 50 and 350 < sum(lines) / 50 < 650
@@ -66,7 +66,7 @@ def test_keep_best_chooses_among_the_rounds_too(monkeypatch, tmp_path, rounds, k
         heads.append(self.network.head.weight.detach().clone())
         return {"f1": next(scores), "sentences": 1}
 
-    monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
+    monkeypatch.setattr("demoner.tagging.prediction.Predictor.score", score)
     tagger = demoner.train(**QUICK | {"epochs": 1}, dev=TEST, unlabeled=DEV, keep="best")
     candidates, final = heads[1:], tagger._model.predictor.network.head.weight
     assert [head.equal(final) for head in candidates] == [number == kept for number in range(3)]
@@ -91,8 +91,8 @@ def test_the_weights_before_and_after_each_round_are_averaged(monkeypatch, avera
 
 
 def test_memory_stays_flat_when_each_line_is_a_document(write, monkeypatch):
-    monkeypatch.setattr("demoner.corpus.unlabeled._MOST", 100)
-    monkeypatch.setattr("demoner.corpus.readers.sources._CHUNK_BYTES", 4096)
+    monkeypatch.setattr("demoner.io.unlabeled._MOST", 100)
+    monkeypatch.setattr("demoner.io.readers.sources._CHUNK_BYTES", 4096)
 
     def peak(documents):
         path = write(("Ada met the board in Oslo that day. " * 100 + "\n") * documents)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 import demoner
-from demoner.corpus.terms import TermList
-from demoner.corpus.words import WordStyle
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 from demoner.training.schedule import Schedule
 from demoner.training.term_examples import TermExamples
 from tests.helpers import TINY, sentence

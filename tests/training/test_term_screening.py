@@ -1,8 +1,8 @@
 import torch
 from sklearn.linear_model import Ridge
 
-from demoner.corpus.terms import TermList
-from demoner.corpus.words import WordStyle
+from demoner.text.terms import TermList
+from demoner.text.words import WordStyle
 from demoner.training.term_screening import plausible_terms, scores_from_the_others
 
 

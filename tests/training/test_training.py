@@ -7,8 +7,8 @@ from safetensors.torch import load_file
 
 import demoner
 from demoner import DemonerError, Demonstration, Tagger
-from demoner.corpus.readers import read_labelled
 from demoner.evaluation.intervals import f1_interval
+from demoner.io.readers import read_labelled
 from demoner.settings import resolve
 from demoner.training.folds import assign_folds
 from demoner.training.schedule import Schedule
@@ -87,7 +87,7 @@ def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, ca
         heads.append(self.network.head.weight.detach().cpu().clone())
         return {"f1": next(scores), "sentences": 1}
 
-    monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
+    monkeypatch.setattr("demoner.tagging.prediction.Predictor.score", score)
     train(dev=DEV, keep="best", epochs=20, patience=2, dev_every=1, output=tmp_path / "model")
     assert len(heads) == 4
     assert torch.equal(load_file(tmp_path / "model" / "head.safetensors")["head.weight"], heads[1])
@@ -198,6 +198,6 @@ def test_the_search_shows_nothing_where_that_scores_best(search, monkeypatch, tm
     def score(self, *_):
         return {"f1": 0.1 if self.demo_source.parts else 0.9, "sentences": 1}
 
-    monkeypatch.setattr("demoner.tagger.prediction.Predictor.score", score)
+    monkeypatch.setattr("demoner.tagging.prediction.Predictor.score", score)
     train(dev=DEV, strategy="search", search=search, top_k=1, output=tmp_path / "model")
     assert report(tmp_path / "model", "demoner")["demonstrations"]["parts"] == []

@@ -4,7 +4,7 @@ import pytest
 
 import demoner
 from demoner import Span
-from demoner.corpus.readers import read_labelled
+from demoner.io.readers import read_labelled
 from demoner.training.weak_labels import mended
 from tests.helpers import EXAMPLE, TINY
 

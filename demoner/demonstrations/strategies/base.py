@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Chooser, Demonstrations, Parts
 from demoner.settings import DemoSettings
+from demoner.text.sentence import Sentence
 
 Pool = Sequence[Sentence]
 

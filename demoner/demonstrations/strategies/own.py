@@ -2,11 +2,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Chooser, Demonstration, Demonstrations
 from demoner.demonstrations.strategies.base import PerInputStrategy, Pool
 from demoner.errors import DemonerError
 from demoner.settings import DemoSettings
+from demoner.text.sentence import Sentence
 
 
 @dataclass

@@ -1,10 +1,10 @@
 import random
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.mentions import occurrences
 from demoner.demonstrations.record import Chooser, Demonstrations
 from demoner.demonstrations.strategies.base import PerInputStrategy, Pool
 from demoner.settings import DemoSettings
+from demoner.text.sentence import Sentence
 
 
 class RandomMentions(PerInputStrategy):

@@ -4,10 +4,10 @@ import math
 import random
 from collections import Counter
 
-from demoner.corpus.sentence import Sentence
 from demoner.demonstrations.record import Chooser, Demonstration, Demonstrations
 from demoner.demonstrations.strategies.base import PerInputStrategy, Pool
 from demoner.settings import DemoSettings
+from demoner.text.sentence import Sentence
 
 _SHOWN = 2
 _WORDS_EACH_SIDE = 25

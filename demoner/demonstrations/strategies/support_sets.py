@@ -1,9 +1,9 @@
-from demoner.corpus.sentence import labels_of
 from demoner.demonstrations.partition import label_partitions, partitioned
 from demoner.demonstrations.record import Demonstration, Demonstrations
 from demoner.demonstrations.strategies.base import FixedStrategy, Pool
 from demoner.demonstrations.support import check_shots, dense_support_set, support_set
 from demoner.settings import DemoSettings
+from demoner.text.sentence import labels_of
 
 
 class KShot(FixedStrategy):

@@ -1,1 +1,0 @@
-"""Sentences and spans: reading, splitting, sampling and writing them."""

@@ -1,0 +1,1 @@
+"""What changes a sentence's tag scores before they are decoded."""

@@ -1,1 +1,0 @@
-"""Thin layers over `Tagger`, for the places where users run it."""

@@ -1,0 +1,1 @@
+"""The BERT-CRF: from a sentence to its tag scores."""

@@ -1,0 +1,79 @@
+"""The `demoner` component of a spaCy pipeline. spaCy finds it through an entry point."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.util import minibatch
+
+from demoner.text.sentence import Entity
+
+if TYPE_CHECKING:
+    from demoner.api.tagger import Tagger
+
+
+class SpacyTagger:
+    def __init__(self, model: str, device: str, terms: Any, threshold: float) -> None:
+        self._model, self._device, self._terms, self._threshold = model, device, terms, threshold
+        _register_score()
+
+    @cached_property
+    def tagger(self) -> "Tagger":
+        """Loaded at first use, since a saved pipeline names its own copy only after it is made."""
+        from demoner.api.tagger import Tagger
+
+        return Tagger.from_pretrained(self._model, device=self._device, terms=self._terms)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        _register_score()  # A process that unpickled the component has not run __init__.
+        for batch in minibatch(docs, batch_size):
+            found = self.tagger.predict([doc.text for doc in batch], threshold=self._threshold)
+            yield from map(_with_entities, batch, found)
+
+    def to_disk(self, path: str | Path, **_: Any) -> None:
+        self.tagger.save_pretrained(path, overwrite=True)
+
+    def from_disk(self, path: str | Path, **_: Any) -> "SpacyTagger":
+        self._model, self._terms = str(Path(path).resolve()), None  # The copy holds the terms.
+        vars(self).pop("tagger", None)
+        return self
+
+
+def _register_score() -> None:
+    if not Span.has_extension("score"):
+        Span.set_extension("score", default=None)
+
+
+def _with_entities(doc: Doc, entities: list[Entity]) -> Doc:
+    """An entity widens to whole tokens. If two then overlap, the surer one stays.
+
+    An earlier component's entities stay where they overlap none of ours.
+    """
+    kept: list[Span] = []
+    taken: set[int] = set()
+    for entity in sorted(entities, key=lambda entity: -(entity.score or 0)):
+        span = doc.char_span(entity.start, entity.end, entity.label, alignment_mode="expand")
+        if span is not None and taken.isdisjoint(tokens := range(span.start, span.end)):
+            span._.score = entity.score
+            kept.append(span)
+            taken.update(tokens)
+    earlier = [span for span in doc.ents if taken.isdisjoint(range(span.start, span.end))]
+    doc.set_ents([*kept, *earlier])
+    return doc
+
+
+@Language.factory(
+    "demoner",
+    default_config={"device": "auto", "terms": None, "threshold": 0.0},
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+)
+def make(
+    nlp: Language, name: str, model: str, device: str, terms: Any, threshold: float
+) -> SpacyTagger:
+    return SpacyTagger(model, device, terms, threshold)

@@ -1,1 +1,0 @@
-"""The BERT-CRF, its inputs, its decoding and its folder."""

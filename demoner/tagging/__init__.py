@@ -1,0 +1,1 @@
+"""The one path from a text to its entities."""

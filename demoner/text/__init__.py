@@ -1,0 +1,1 @@
+"""Sentences and spans, tag schemes, and raw text to words and sentences."""

@@ -1,0 +1,56 @@
+"""One spelling for each entity type."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from demoner.errors import DemonerError
+from demoner.text.schemes import OUTSIDE
+from demoner.text.sentence import Sentence, Span
+
+_NO_TYPES = ("o", "none", "null", "nan", "n/a", "_", "-")
+_LIKE_A_TAG = re.compile(r"-?\d+|[BI]-\w+")
+
+
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in letter case or width, stray spaces or a full stop."""
+    return "".join(unicodedata.normalize("NFKC", label).split()).casefold().rstrip(".")
+
+
+def spellings(labels: Iterable[str], preferred: Sequence[str] = ()) -> dict[str, str]:
+    """Map each label to its `preferred` spelling, or else to its commonest."""
+    chosen = {label_key(label): label for label in preferred}
+    return {
+        label: chosen.setdefault(label_key(label), " ".join(label.split()))
+        for label, _ in Counter(labels).most_common()
+    }
+
+
+def mapped(label: str, label_map: Mapping[str, str]) -> str:
+    matches = (new for old, new in label_map.items() if label_key(old) == label_key(label))
+    return next(matches, label_map.get("*", label))
+
+
+def relabel(sentences: Iterable[Sentence], names: Mapping[str, str]) -> list[Sentence]:
+    """Rename the types. An entity whose new name is O is removed."""
+    renamed = []
+    for sentence in sentences:
+        spans = [Span(span.start, span.end, names[span.label]) for span in sentence.spans]
+        kept = tuple(span for span in spans if span.label != OUTSIDE)
+        renamed.append(sentence if kept == sentence.spans else replace(sentence, spans=kept))
+    return renamed
+
+
+def every_label(sentences: Iterable[Sentence]) -> list[str]:
+    return [span.label for sentence in sentences for span in sentence.spans]
+
+
+def type_names(given: Iterable[object]) -> list[str]:
+    """Types as a person typed them, each once. Names that no reader would take back are refused."""
+    names = [" ".join(str(name).split()) for name in given if str(name).strip()]
+    for name in names:
+        if name.lower() in _NO_TYPES or not name.isprintable() or _LIKE_A_TAG.fullmatch(name):
+            raise DemonerError(f"{name!r} cannot name a type; use a word such as PER or city")
+    return list(dict.fromkeys(spellings(names).values()))
