@@ -61,7 +61,7 @@ def _sentences(source: Any, settings: ReadSettings, fields: Sequence[str]) -> It
         for sentence in split_documents(batch, WordStyle(language=settings.language or "en")):
             is_empty = False
             extra = {name: sentence.extra[name] for name in fields if name in sentence.extra}
-            yield replace(sentence, spans=(), extra=extra)
+            yield replace(sentence, spans=(), inner=(), extra=extra)
     if is_empty:
         raise DemonerError(f"{_name(source)}: there is no text in it")
 

@@ -21,7 +21,7 @@ def as_record(sentence: Sentence, entities: Sequence[Entity] | None = None) -> d
     found = [
         {"start": item.start, "end": item.end, "text": item.text, "label": item.label}
         | ({} if item.score is None else {"score": item.score})
-        for item in (sentence.entities if entities is None else entities)
+        for item in (sentence.all_entities if entities is None else entities)
     ]
     record: dict[str, Any] = {"text": sentence.text, "entities": found}
     if not sentence.raw:

@@ -83,6 +83,11 @@ def _part(record: Sentence, first: int, last: int) -> tuple[int, Sentence]:
         spans=tuple(
             Span(s.start - first, s.end - first, s.label) for s in record.spans[lower:upper]
         ),
+        inner=tuple(
+            replace(entity, start=entity.start - start, end=entity.end - start)
+            for entity in record.inner
+            if start <= entity.start and entity.end <= end
+        ),
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from demoner.errors import DemonerError
 from demoner.text.schemes import OUTSIDE
-from demoner.text.sentence import Sentence, Span
+from demoner.text.sentence import Sentence
 
 _NO_TYPES = ("o", "none", "null", "nan", "n/a", "_", "-")
 _LIKE_A_TAG = re.compile(r"-?\d+|[BI]-\w+")
@@ -34,13 +34,22 @@ def mapped(label: str, label_map: Mapping[str, str]) -> str:
 
 
 def relabel(sentences: Iterable[Sentence], names: Mapping[str, str]) -> list[Sentence]:
-    """Rename the types. An entity whose new name is O is removed."""
-    renamed = []
-    for sentence in sentences:
-        spans = [Span(span.start, span.end, names[span.label]) for span in sentence.spans]
-        kept = tuple(span for span in spans if span.label != OUTSIDE)
-        renamed.append(sentence if kept == sentence.spans else replace(sentence, spans=kept))
-    return renamed
+    """Rename the types. An entity whose new name is O is removed, which uncovers those inside it.
+
+    A type that `names` lacks stays as it is.
+    """
+    return [_relabelled(sentence, names) for sentence in sentences]
+
+
+def _relabelled(sentence: Sentence, names: Mapping[str, str]) -> Sentence:
+    labels = {item.label for item in (*sentence.spans, *sentence.inner)}
+    if OUTSIDE not in labels and all(names.get(label, label) == label for label in labels):
+        return sentence
+    renamed = [
+        replace(entity, label=names.get(entity.label, entity.label))
+        for entity in (*sentence.entities, *sentence.inner)
+    ]
+    return sentence.with_entities(entity for entity in renamed if entity.label != OUTSIDE)
 
 
 def every_label(sentences: Iterable[Sentence]) -> list[str]:

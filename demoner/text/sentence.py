@@ -43,6 +43,8 @@ class Sentence:
     """A text, its words and its flat, ordered spans.
 
     A `raw` one came without words: they are our own guess, and it may be a whole document.
+    `inner` has the entities of its file that flat spans cannot hold: those inside or across a
+    longer one. Scores count them, and training does not.
     """
 
     text: str
@@ -51,6 +53,7 @@ class Sentence:
     raw: bool = False
     origin: str = field(default="", compare=False, repr=False)
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    inner: tuple[Entity, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         free = 0
@@ -90,14 +93,17 @@ class Sentence:
 
     def with_words(self, words: Iterable[Offsets]) -> "Sentence":
         """The same text and entities over other words, which are cut at the entities' edges."""
-        entities = [entity for entity in self.entities if entity.text.strip()]
-        edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
-        offsets = cut_words(words, edges)
-        starts, ends = [word[0] for word in offsets], [word[1] for word in offsets]
-        spans = (
-            Span(bisect_left(starts, e.start), bisect_right(ends, e.end), e.label) for e in entities
-        )
-        return replace(self, offsets=offsets, spans=tuple(spans))
+        visible = [entity for entity in self.entities if entity.text.strip()]
+        offsets, spans = _spans_over(words, visible)
+        return replace(self, offsets=offsets, spans=spans)
+
+    def with_entities(self, entities: Iterable[Entity]) -> "Sentence":
+        """The same text with other entities, which may overlap. The outermost become its spans."""
+        distinct = list(dict.fromkeys(entities))
+        outer = outermost(distinct)
+        inner = sorted(set(distinct) - set(outer), key=_reading_order)
+        offsets, spans = _spans_over(self.offsets, outer)
+        return replace(self, offsets=offsets, spans=spans, inner=tuple(inner))
 
     def entity(self, span: Span, score: float | None = None, shift: int = 0) -> Entity:
         start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
@@ -105,7 +111,43 @@ class Sentence:
 
     @property
     def entities(self) -> list[Entity]:
+        """The flat, outermost entities."""
         return [self.entity(span) for span in self.spans]
+
+    @property
+    def all_entities(self) -> list[Entity]:
+        """Every entity once, nested and overlapping ones too, in the order of the text."""
+        return sorted({*self.entities, *self.inner}, key=_reading_order)
+
+
+def _reading_order(entity: Entity) -> tuple[int, int, str]:
+    return entity.start, -entity.end, entity.label
+
+
+def outermost(entities: Iterable[Entity]) -> list[Entity]:
+    """A flat layer in the order of the text. Of two that overlap, the longer or earlier stays."""
+    longest_first = sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start))
+    kept: list[Entity] = []
+    for entity in longest_first:
+        index = bisect_right(kept, entity.start, key=lambda other: other.end)
+        if index == len(kept) or entity.end <= kept[index].start:
+            kept.insert(index, entity)
+    return kept
+
+
+def _spans_over(
+    words: Iterable[Offsets], entities: Sequence[Entity]
+) -> tuple[tuple[Offsets, ...], tuple[Span, ...]]:
+    """The words, cut at the edges of the flat `entities`, and those entities as spans of them."""
+    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
+    offsets = cut_words(words, edges)
+    starts = [start for start, _ in offsets]
+    ends = [end for _, end in offsets]
+    spans = tuple(
+        Span(bisect_left(starts, entity.start), bisect_right(ends, entity.end), entity.label)
+        for entity in entities
+    )
+    return offsets, spans
 
 
 def text_key(text: str) -> str:

@@ -77,6 +77,7 @@ def _labelled(source: Any, reading: Reading, known_labels: Sequence[str]) -> lis
         raise reading.error("", "there are no sentences in it")
 
     counts = Counter(every_label(sentences))
+    counts.update(entity.label for sentence in sentences for entity in sentence.inner)
     renamed = {label: mapped(label, reading.settings.label_map) for label in counts}
     spelled = spellings((renamed[label] for label in counts.elements()), known_labels)
     _check_types({spelled[name] for name in renamed.values()} - {*known_labels}, reading)

@@ -10,7 +10,7 @@ from typing import Any
 import regex
 
 from demoner.io.readers.context import Reading, quoted
-from demoner.text.sentence import Offsets, Sentence, Span, cut_words
+from demoner.text.sentence import Entity, Offsets, Sentence, Span, cut_words
 from demoner.text.words import WordStyle
 
 _INSIDE_WORD = regex.compile(r"\p{LC}\p{Ll}")
@@ -187,7 +187,8 @@ def marked_sentence(
     """Words are cut where an entity starts or ends inside one."""
     reading.check_size(place, len(text))
     settled = _settle(text, spans, reading)
-    kept = flatten(list(_trimmed(text, settled, words or (), reading)), reading)
+    trimmed = list(_trimmed(text, settled, words or (), reading))
+    kept = flatten(trimmed, reading)
     for span in kept if words is None else ():
         # This is rare in good data, and often means that the offsets no longer fit their text.
         if not _is_on_edges(text, span):
@@ -201,4 +202,6 @@ def marked_sentence(
             mention = quoted(text[span.start : span.end])
             raise reading.error(span.place, f"the entity {mention} lies outside the record's words")
     found = tuple(Span(by_start[span.start], by_end[span.end], span.label) for span in kept)
-    return Sentence(text, offsets, found, raw=words is None, origin=reading.at(place))
+    flat = Sentence(text, offsets, found, raw=words is None, origin=reading.at(place))
+    every = [Entity(s.start, s.end, text[s.start : s.end], s.label) for s in trimmed]
+    return flat.with_entities(every) if len(every) > len(found) else flat
