@@ -35,6 +35,7 @@ class DataSettings(SettingGroup):
     dev_limit: values.Whole = setting(500, "dev sentences to score, as a fixed sample; 0 for all")
     test_limit: values.Whole = setting(0, "the same for test sentences")
     paper_filter: bool = setting(False, "score only the sentences that the paper scores")
+    flat: bool = setting(False, "of nested entities, score only the outermost", neutral=True)
     log_with: Location | None = setting(None, "log curves with a tracker, such as tensorboard")
 
 
