@@ -16,7 +16,6 @@ class DistillSettings(RunSettings, ReadSettings):
     unlabeled: Any = setting(None, "raw text for the teacher to label")
     output: Location | None = setting(None, "the student's model folder")
     dev: Any = setting(None, "labelled data to score both on")
-    flat: bool = setting(False, "of nested entities, score only the outermost")
     terms: Any = setting(None, "known names that help the teacher")
     encoder: Location | None = setting(None, "the student's encoder (default: by the language)")
     drop_layers: Annotated[float, Field(ge=0, lt=1)] | None = setting(

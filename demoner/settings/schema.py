@@ -35,7 +35,6 @@ class DataSettings(SettingGroup):
     dev_limit: values.Whole = setting(500, "dev sentences to score, as a fixed sample; 0 for all")
     test_limit: values.Whole = setting(0, "the same for test sentences")
     paper_filter: bool = setting(False, "score only the sentences that the paper scores")
-    flat: bool = setting(False, "of nested entities, score only the outermost", neutral=True)
     log_with: Location | None = setting(None, "log curves with a tracker, such as tensorboard")
 
 
@@ -49,6 +48,7 @@ class ReadSettings(SettingGroup):
     offsets: values.Unit = setting(None, "what entities' offsets count", neutral=None)
     label_names: Names | None = setting(None, "names of integer tags, in order: O,B-PER,I-PER")
     label_map: Pairs = setting({}, "rename types on reading: PERSON=PER,DATE=O,*=MISC")
+    flat: bool = setting(False, "keep only the outermost of overlapping entities", neutral=False)
 
 
 class RunSettings(SettingGroup):
