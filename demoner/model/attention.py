@@ -3,7 +3,9 @@
 from typing import Any
 
 import torch
+from torch.nn import functional
 
+from demoner.model.mps import for_attention
 from demoner.model.packing import Block, PackedRow
 
 _IMPLEMENTATION = "demoner"
@@ -19,8 +21,11 @@ class RowAttention:
         self, row: PackedRow, cache: KeysAndValues | None = None, record: bool = False
     ) -> None:
         self.recorded: KeysAndValues = []
-        self._row, self._cache, self._record = row, cache, record
+        self._row = row
+        self._cache = cache
+        self._record = record
         self._blocks = row.blocks[row.cached :]
+        # Each block's mask, for each sliding window that the encoder's layers have.
         self._masks: dict[int | None, list[torch.Tensor | None]] = {}
         # We count the layers ourselves, because ALBERT runs one module for all of them.
         self._layer = 0
@@ -30,7 +35,7 @@ class RowAttention:
         query: torch.Tensor,
         key: torch.Tensor,
         value: torch.Tensor,
-        reach: int | None,
+        sliding_window: int | None,
         **options: Any,
     ) -> torch.Tensor:
         """From (1, heads, subwords, head size) to (1, subwords, heads, head size)."""
@@ -40,32 +45,50 @@ class RowAttention:
         if self._record:
             self.recorded.append(own)
         self._layer += 1
-        if reach not in self._masks:
-            self._masks[reach] = [self._mask(block, reach, key.device) for block in self._blocks]
+
+        masks = self._masks_for(sliding_window, key.device)
         outputs = []
         for block, queries, (keys, values), mask in zip(
-            self._blocks, query.split(sizes, 2), own, self._masks[reach], strict=True
+            self._blocks, query.split(sizes, 2), own, masks, strict=True
         ):
             if block.context:
-                keys = torch.cat([*(known[index][0] for index in block.context), keys], 2)
-                values = torch.cat([*(known[index][1] for index in block.context), values], 2)
-            output = torch.nn.functional.scaled_dot_product_attention(
-                queries, keys, values, mask, **options
+                context_keys = [known[index][0] for index in block.context]
+                context_values = [known[index][1] for index in block.context]
+                keys = torch.cat([*context_keys, keys], 2)
+                values = torch.cat([*context_values, values], 2)
+            output = functional.scaled_dot_product_attention(
+                for_attention(queries), for_attention(keys), for_attention(values), mask, **options
             )
             outputs.append(output.transpose(1, 2))
         return torch.cat(outputs, 1)
 
-    def _mask(self, block: Block, reach: int | None, device: torch.device) -> torch.Tensor | None:
+    def _masks_for(
+        self, sliding_window: int | None, device: torch.device
+    ) -> list[torch.Tensor | None]:
+        if sliding_window not in self._masks:
+            masks = [self._mask(block, sliding_window, device) for block in self._blocks]
+            self._masks[sliding_window] = masks
+        return self._masks[sliding_window]
+
+    def _mask(
+        self, block: Block, sliding_window: int | None, device: torch.device
+    ) -> torch.Tensor | None:
         """(block, context + block): what each subword may attend to. None means everything."""
-        if reach is None and block.sequences[-1] == 0:
+        is_one_sequence = block.sequences[-1] == block.sequences[0]
+        if sliding_window is None and is_one_sequence:
             return None
-        context = [at for index in block.context for at in self._row.blocks[index].positions]
+        context_positions = [
+            position for index in block.context for position in self._row.blocks[index].positions
+        ]
         sequences = torch.tensor(block.sequences)
-        sees = torch.nn.functional.pad(sequences[:, None] == sequences, (len(context), 0), value=1)
-        if reach is not None:  # A sliding window, as in ModernBERT's local layers.
-            seen = torch.tensor(context + block.positions)
-            sees &= (torch.tensor(block.positions)[:, None] - seen).abs() < reach
-        return sees.to(device)
+        same_sequence = sequences[:, None] == sequences
+        mask = functional.pad(same_sequence, (len(context_positions), 0), value=True)
+        if sliding_window is not None:  # As in ModernBERT's local layers.
+            query_positions = torch.tensor(block.positions)
+            key_positions = torch.tensor(context_positions + block.positions)
+            distances = (query_positions[:, None] - key_positions).abs()
+            mask &= distances < sliding_window
+        return mask.to(device)
 
 
 def _forward(

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 
 import torch
+from torch.nn.functional import one_hot
+from torch.nn.utils.rnn import pad_sequence
 from torchcrf import CRF
 
 from demoner.model.decoding import Transitions
@@ -21,13 +23,19 @@ class TagCRF(CRF):
 
     @torch.no_grad()
     def restart(self, *, normal: bool) -> None:
+        """Start the transition scores from a normal distribution, or else from zero."""
         for parameter in self.parameters():
-            parameter.normal_() if normal else parameter.zero_()
+            if normal:
+                parameter.normal_()
+            else:
+                parameter.zero_()
 
     @torch.no_grad()
     def constrain(self) -> None:
-        legal = torch.tensor([[may_follow(a, b) for b in self.tags] for a in self.tags])
-        legal, outside = legal.to(self.transitions.device), self.tags.index(OUTSIDE)
+        """Forbid the steps that IOBES does not allow. A sentence's two ends count as O."""
+        steps = [[may_follow(before, after) for after in self.tags] for before in self.tags]
+        legal = torch.tensor(steps, device=self.transitions.device)  # (from tag, to tag)
+        outside = self.tags.index(OUTSIDE)
         self.transitions.masked_fill_(~legal, FORBIDDEN)
         self.start_transitions.masked_fill_(~legal[outside], FORBIDDEN)
         self.end_transitions.masked_fill_(~legal[:, outside], FORBIDDEN)
@@ -43,22 +51,27 @@ class TagCRF(CRF):
 
         Each wrong tag competes with `margin` added. A sentence's `unsure` words may take any tag.
         """
-        pad, device = torch.nn.utils.rnn.pad_sequence, emissions.device
-        scores = pad(list(emissions.split([len(row) for row in tags])), batch_first=True)
-        gold = pad([torch.tensor(row) for row in tags], batch_first=True, padding_value=-1)
-        is_sure = torch.ones_like(gold)
-        for row, words in zip(is_sure, unsure, strict=False):
-            row[list(words)] = 0
-        gold, is_sure = torch.stack([gold, is_sure]).to(device)
-        mask, gold = gold >= 0, gold.clamp(min=0)
-        is_wrong = 1 - torch.nn.functional.one_hot(gold, self.num_tags)
-        rivals = scores + margin * is_wrong
+        by_sentence = emissions.split([len(row) for row in tags])
+        scores = pad_sequence(list(by_sentence), batch_first=True)  # (batch, words, tags)
+        gold = pad_sequence([torch.tensor(row) for row in tags], batch_first=True, padding_value=-1)
+        gold = gold.to(emissions.device)  # (batch, words)
+        mask = gold >= 0
+        gold = gold.clamp(min=0)
+        is_wrong = one_hot(gold, self.num_tags) == 0  # (batch, words, tags)
+        with_margin = scores + torch.where(is_wrong, margin, 0.0)
         if not any(unsure):
-            return -self(rivals, gold, mask)
-        # The gold path's score cancels in this difference, leaving log(all paths / allowed paths).
-        allowed = scores + FORBIDDEN * is_wrong * is_sure[..., None]
-        both = self(torch.cat([allowed, rivals]), gold.repeat(2, 1), mask.repeat(2, 1), "none")
-        return both[: len(tags)].sum() - both[len(tags) :].sum()
+            return -self(with_margin, gold, mask)
+
+        is_sure = torch.ones(gold.shape, dtype=torch.bool)
+        for row, words in enumerate(unsure):
+            is_sure[row, list(words)] = False
+        is_ruled_out = is_wrong & is_sure.to(emissions.device)[..., None]
+        allowed = scores + torch.where(is_ruled_out, FORBIDDEN, 0.0)
+        # Both likelihoods are found in one batch. The gold path's score cancels in their
+        # difference, which leaves log(all paths / allowed paths).
+        both = torch.cat([allowed, with_margin])
+        likelihoods = self(both, gold.repeat(2, 1), mask.repeat(2, 1), reduction="none")
+        return likelihoods[: len(tags)].sum() - likelihoods[len(tags) :].sum()
 
     def _compute_normalizer(self, emissions: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """The log of the sum over all paths, from (words, batch, tags) and (words, batch).
@@ -68,13 +81,15 @@ class TagCRF(CRF):
         """
         if self.num_tags <= _FEW_TAGS:
             return super()._compute_normalizer(emissions, mask)
-        weights, sums = self.transitions.exp(), self.start_transitions + emissions[0]
+        step_weights = self.transitions.exp()
+        log_sums = self.start_transitions + emissions[0]  # (batch, tags)
         for scores, is_word in zip(emissions[1:], mask[1:], strict=True):
-            peak = sums.detach().amax(1, keepdim=True)
-            arriving = ((sums - peak).exp() @ weights).clamp(min=_NEARLY_ZERO).log() + peak
-            sums = torch.where(is_word[:, None], arriving + scores, sums)
-        return (sums + self.end_transitions).logsumexp(1)
+            peak = log_sums.detach().amax(1, keepdim=True)  # Subtracted, so that exp is finite.
+            arriving = (log_sums - peak).exp() @ step_weights
+            log_arriving = arriving.clamp(min=_NEARLY_ZERO).log() + peak
+            log_sums = torch.where(is_word[:, None], log_arriving + scores, log_sums)
+        return (log_sums + self.end_transitions).logsumexp(1)
 
     def as_arrays(self) -> Transitions:
         parameters = self.start_transitions, self.transitions, self.end_transitions
-        return Transitions(*(item.detach().cpu().double().numpy() for item in parameters))
+        return Transitions(*(scores.detach().cpu().double().numpy() for scores in parameters))

@@ -9,7 +9,7 @@ from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.strategies.base import PerInputStrategy
 from demoner.errors import DemonerError
 from demoner.model.subwords import Subwords
-from demoner.model.windows import DemoIds, Layout
+from demoner.model.windows import DemoIds, Layout, demo_length
 from demoner.runtime.reporting import notice
 from demoner.settings import Settings
 from demoner.text.sentence import Sentence
@@ -17,6 +17,11 @@ from demoner.text.sentence import Sentence
 
 @dataclass
 class Renderer:
+    """Turns demonstrations into words, and shortens them where they do not fit.
+
+    With `whole_labels`, a type's name is looked up whole in the vocabulary.
+    """
+
     template: Template
     label_words: Mapping[str, str]
     whole_labels: bool
@@ -25,7 +30,8 @@ class Renderer:
     _has_warned: bool = field(default=False, init=False)
 
     def __call__(self, demos: Sequence[Demonstration]) -> Parts:
-        length, budget = self._length(demos), self.layout.demo_budget
+        length = self._length(demos)
+        budget = self.layout.demo_budget
         if length <= budget:
             return self._render(demos)
         short = shorten(demos, lambda tried: self._length(tried) <= budget)
@@ -43,24 +49,33 @@ class Renderer:
         return self._render(short)
 
     def _render(self, demos: Sequence[Demonstration]) -> Parts:
-        spell = VocabularyEntry if self.whole_labels else str
-        names = {label: spell(word) for label, word in self.label_words.items()}
-        parts = [self.template(demo, names) for demo in demos]
-        parts = [part.split() if isinstance(part, str) else part for part in parts]
-        for part in parts:
-            if not isinstance(part, Sequence) or not all(isinstance(word, str) for word in part):
+        names = dict(self.label_words)
+        if self.whole_labels:
+            names = {label: VocabularyEntry(name) for label, name in names.items()}
+        parts = []
+        for demo in demos:
+            words = self.template(demo, names)
+            if isinstance(words, str):
+                words = words.split()
+            if not isinstance(words, Sequence) or not all(isinstance(word, str) for word in words):
                 raise DemonerError("a template must return a string or a list of words")
-        return tuple(tuple(part) for part in parts if part)
+            if words:
+                parts.append(tuple(words))
+        return tuple(parts)
 
     def _length(self, demos: Sequence[Demonstration]) -> int:
-        return sum(len(self.subwords.of_words(part)) + 1 for part in self._render(demos))
+        return demo_length(_part_ids(self._render(demos), self.subwords))
 
 
 @dataclass(frozen=True)
 class FixedSource:
-    """The same words after every input."""
+    """The same words after every input.
+
+    `holds_text` is False where none of them come from the user's text, as with types' names.
+    """
 
     parts: Parts
+    holds_text: bool = True
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[Parts]:
         return [self.parts] * len(sentences)
@@ -68,6 +83,8 @@ class FixedSource:
 
 @dataclass(frozen=True)
 class PerInputSource:
+    """Demonstrations that are chosen from `pool` for each input."""
+
     strategy: PerInputStrategy
     choose: Chooser
     pool: Sequence[Sentence]
@@ -84,8 +101,12 @@ def demo_ids(
     source: DemoSource, sentences: Sequence[Sentence], subwords: Subwords
 ) -> list[DemoIds]:
     if isinstance(source, FixedSource):
-        return [tuple(map(subwords.of_words, source.parts))] * len(sentences)
-    return [tuple(map(subwords.of_words, parts)) for parts in source(sentences)]
+        return [_part_ids(source.parts, subwords)] * len(sentences)
+    return [_part_ids(parts, subwords) for parts in source(sentences)]
+
+
+def _part_ids(parts: Parts, subwords: Subwords) -> DemoIds:
+    return tuple(subwords.of_words(part) for part in parts)
 
 
 def demo_source_for(settings: Settings, pool: Sequence[Sentence], render: Renderer) -> DemoSource:
@@ -93,4 +114,5 @@ def demo_source_for(settings: Settings, pool: Sequence[Sentence], render: Render
     if isinstance(strategy, PerInputStrategy):
         return PerInputSource(strategy, strategy.chooser(pool, settings), pool, render)
     parts = render(strategy.choose(pool, settings))
-    return FixedSource(strategy.reworded(parts, render.subwords, settings.seed))
+    parts = strategy.reworded(parts, render.subwords, settings.seed)
+    return FixedSource(parts, holds_text=strategy.stores_sentences)

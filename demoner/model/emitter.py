@@ -13,10 +13,13 @@ from demoner.text.sentence import Sentence
 
 
 class Emitter(ABC):
+    """Gives each word its emissions: the score of each tag, before the CRF's transitions."""
+
     labels: list[str]
     tags: list[str]
     subwords: Subwords
     layout: Layout
+    head_name: str  # Its key in the table of heads.
 
     @abstractmethod
     def transitions(self) -> Transitions:
@@ -27,14 +30,16 @@ class Emitter(ABC):
         """Batch by batch: the windows' indices, and their outputs' (subwords, tags) scores."""
 
     def word_ids(self, sentence: Sentence) -> list[Ids]:
-        subwords, words, offsets = self.subwords, sentence.words, sentence.offsets
-        ids = (
-            recased_ids(words, subwords) if self.layout.recase else [*map(subwords.of_word, words)]
-        )
-        for at in range(1, len(words)) if self.layout.joins_pieces else ():
-            touches = offsets[at - 1][1] == offsets[at][0]
-            if touches and (words[at - 1][-1] + words[at][0]).isalnum():
-                ids[at] = subwords.continuing(words[at]) or ids[at]
+        """The subword ids of each word."""
+        words = sentence.words
+        if self.layout.recase:
+            ids = recased_ids(words, self.subwords)
+        else:
+            ids = [self.subwords.of_word(word) for word in words]
+        if self.layout.joins_pieces:
+            for index in range(1, len(words)):
+                if _continues_word(sentence, index):
+                    ids[index] = self.subwords.continuing(words[index]) or ids[index]
         return ids
 
     def windows(
@@ -47,17 +52,25 @@ class Emitter(ABC):
         self,
         sentences: Sequence[Sentence],
         demos: Sequence[DemoIds],
-        advance: Callable[[int], object] = int,
+        advance: Callable[[int], object] | None = None,
     ) -> list[Array]:
-        """Each sentence's (words, tags) scores. `advance` hears of the words done."""
-        groups = [self.windows(*pair) for pair in zip(sentences, demos, strict=True)]
-        inputs = [window for group in groups for window in group]
-        found: dict[int, Array] = {}
-        for indices, scores in self.window_scores(inputs):
+        """Each sentence's (words, tags) scores. `advance` gets each batch's number of words."""
+        by_sentence = [self.windows(*pair) for pair in zip(sentences, demos, strict=True)]
+        inputs = [window for own in by_sentence for window in own]
+        by_window: dict[int, Array] = {}
+        for indices, subword_scores in self.window_scores(inputs):
             batch = [inputs[index] for index in indices]
-            words = scores[word_rows(batch)].mean(0)  # Equal to averaging the two states.
-            ends = np.cumsum([item.word_count for item in batch])
-            found.update(zip(indices, np.split(words, ends[:-1]), strict=True))
-            advance(len(words))
-        in_order = (found[index] for index in range(len(found)))
-        return [np.concatenate([next(in_order) for _ in group]) for group in groups]
+            word_scores = subword_scores[word_rows(batch)].mean(0)
+            ends = np.cumsum([window.word_count for window in batch])
+            by_window.update(zip(indices, np.split(word_scores, ends[:-1]), strict=True))
+            if advance:
+                advance(len(word_scores))
+        in_order = (by_window[index] for index in range(len(inputs)))
+        return [np.concatenate([next(in_order) for _ in own]) for own in by_sentence]
+
+
+def _continues_word(sentence: Sentence, index: int) -> bool:
+    """Whether this word was cut from the one before it, between two letters or digits."""
+    touches = sentence.offsets[index - 1][1] == sentence.offsets[index][0]
+    around_cut = sentence.words[index - 1][-1:] + sentence.words[index][:1]
+    return touches and around_cut.isalnum()

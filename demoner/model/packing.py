@@ -12,6 +12,7 @@ class Block:
     """A stretch of the row whose attention is computed at once.
 
     A subword sees its own sequence, and all of the blocks that `context` lists by index.
+    `positions` and `sequences` have each subword's position id, and a number for its sequence.
     """
 
     context: tuple[int, ...] = ()
@@ -21,7 +22,10 @@ class Block:
 
 @dataclass
 class PackedRow:
-    """The first `cached` blocks have no ids here: their keys and values are known already."""
+    """The first `cached` blocks have no ids here: their keys and values are known already.
+
+    `outputs` has the places in `ids` that words are tagged from.
+    """
 
     ids: list[int] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
@@ -29,18 +33,24 @@ class PackedRow:
     cached: int = 0
 
     def add(self, ids: Ids, first_position: int) -> None:
+        """Add one sequence to the last block."""
         block = self.blocks[-1]
-        block.sequences += [len(block.positions)] * len(ids)
+        sequence_number = len(block.positions)
+        block.sequences += [sequence_number] * len(ids)
         block.positions += range(first_position, first_position + len(ids))
         self.ids += ids
 
     def add_demo(self, demo: DemoIds, layout: Layout, special: SpecialIds) -> tuple[int, ...]:
-        """Add a one-way demonstration. Past the budget, more blocks reuse the same positions."""
+        """Add a one-way demonstration, and give its blocks' indices.
+
+        One that is past the budget is cut after a separator, into blocks with the same positions.
+        """
         first_block = len(self.blocks)
-        ids, budget = with_separators(demo, special), layout.demo_budget
+        ids = with_separators(demo, special)
         while ids:
-            ends = [end for end, i in enumerate(ids[:budget], 1) if i == special.separator]
-            end = ends[-1] if ends else budget
+            fitting = ids[: layout.demo_budget]
+            part_ends = [end for end, index in enumerate(fitting, 1) if index == special.separator]
+            end = part_ends[-1] if part_ends else len(fitting)
             self.blocks.append(Block())
             self.add((special.start, *ids[:end]), layout.first_position + layout.input_length)
             ids = ids[end:]
@@ -57,7 +67,8 @@ def pack(
     """Attention grows with the square of a block's size, so a row has many small blocks."""
     row = PackedRow()
     contexts = {cached_demo: row.add_demo(cached_demo, layout, special)}
-    row.ids, row.cached = [], len(row.blocks)
+    row.ids = []
+    row.cached = len(row.blocks)
     if layout.one_way:
         for window in windows:
             if window.demo not in contexts:
@@ -65,12 +76,15 @@ def pack(
     block = None
     for window in windows:
         if layout.one_way:
-            ids, context = window.ids, contexts[window.demo]
+            ids = window.ids
+            context = contexts[window.demo]
         else:
-            ids, context = window.ids + with_separators(window.demo, special), ()
+            ids = window.ids + with_separators(window.demo, special)
+            context = ()
         if not block or block.context != context or len(block.positions) + len(ids) > block_size:
-            row.blocks.append(block := Block(context))
-        row.outputs += [len(row.ids) + start for start in window.outputs]
+            block = Block(context)
+            row.blocks.append(block)
+        row.outputs += [len(row.ids) + place for place in window.outputs]
         row.add(ids, layout.first_position)
     return row
 
@@ -79,12 +93,17 @@ def batches(
     groups: Sequence[Sequence[Window]], layout: Layout, budget: int, cached_demo: DemoIds = ()
 ) -> Iterator[slice]:
     """Runs of `groups` that cost about `budget` subwords each. A group is never divided."""
-    start, cost, seen = 0, 0, {cached_demo}
+    start = 0
+    cost = 0
+    demos_in_row = {cached_demo}
     for index, group in enumerate(groups):
         for window in group:
-            shared = layout.one_way and window.demo in seen
-            cost += len(window.ids) + (0 if shared else demo_length(window.demo))
-            seen.add(window.demo)
+            cost += len(window.ids)
+            if not (layout.one_way and window.demo in demos_in_row):
+                cost += demo_length(window.demo)
+            demos_in_row.add(window.demo)
         if cost >= budget or index == len(groups) - 1:
             yield slice(start, index + 1)
-            start, cost, seen = index + 1, 0, {cached_demo}
+            start = index + 1
+            cost = 0
+            demos_in_row = {cached_demo}

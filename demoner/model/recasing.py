@@ -15,15 +15,20 @@ def recased_ids(words: Sequence[str], subwords: Subwords) -> list[Ids]:
 
 
 def _word_ids(word: str, subwords: Subwords, is_headline: bool) -> Ids:
-    own = subwords.of_word(word)
+    as_written = subwords.of_word(word)
+    unknown = subwords.special.unknown
     if word.isupper() and (is_headline or len(word) > _LONGEST_ACRONYM):
         # A lower id is a more frequent entry, so "WIN" reads as "win" and "JAPAN" as "Japan".
         forms = [subwords.of_word(word.title()), subwords.of_word(word.lower())]
-        best = min(forms, key=lambda ids: (subwords.special.unknown in ids, len(ids), ids))
-        is_better = len(best) < len(own) or (is_headline and len(best) == 1 and best < own)
-    elif word.islower() and len(own) > 1:
-        best = subwords.of_word(word.title())
-        is_better = len(best) == 1
+        recased = min(forms, key=lambda ids: (unknown in ids, len(ids), ids))
+        is_shorter = len(recased) < len(as_written)
+        is_more_frequent = len(recased) == 1 and recased < as_written
+        is_better = is_shorter or (is_headline and is_more_frequent)
+    elif word.islower() and len(as_written) > 1:
+        recased = subwords.of_word(word.title())
+        is_better = len(recased) == 1
     else:
-        return own
-    return best if is_better and subwords.special.unknown not in best else own
+        return as_written
+    if is_better and unknown not in recased:
+        return recased
+    return as_written

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,9 +36,13 @@ class Layout:
     @property
     def demo_budget(self) -> int:
         """The subwords that a demonstration may take, with a separator after each part."""
-        return self.max_length - self.input_length - self.one_way
+        budget = self.max_length - self.input_length
+        if self.one_way:
+            return budget - 1  # The demonstration has a start token of its own.
+        return budget
 
     def input_budget(self, demo: DemoIds) -> int:
+        """The subwords that a window may take, besides its start token and its separator."""
         if self.one_way and demo:
             return self.input_length - 2
         return self.max_length - 2 - demo_length(demo)
@@ -63,12 +67,14 @@ class Window:
 
 def word_rows(windows: Sequence[Window]) -> NDArray[np.intp]:
     """(2, words): where each word's first and last subwords are, among all the windows' outputs."""
-    is_first = [at not in window.last_subwords for window in windows for at in window.outputs]
+    is_first = [place not in window.last_subwords for window in windows for place in window.outputs]
     first = np.flatnonzero(is_first)
-    return np.stack([first, np.append(first[1:], len(is_first)) - 1])
+    next_first = np.append(first[1:], len(is_first))
+    return np.stack([first, next_first - 1])
 
 
 def demo_length(demo: DemoIds) -> int:
+    """In subwords, with a separator after each part."""
     return sum(len(part) + 1 for part in demo)
 
 
@@ -81,25 +87,37 @@ def windows(
 ) -> list[Window]:
     """Overlapping windows that, in order, give each word exactly once, with context around it."""
     budget = layout.input_budget(demo)
-    margin = budget // 5
+    margin = budget // 5  # The subwords of context on either side of the words that are tagged.
     if sum(map(len, words)) > budget:
         # A word longer than a window is cut short, so that some context fits beside it.
         words = [word[: budget - 2 * margin] for word in words]
     edges = [0, *accumulate(map(len, words))]
-    found, first = [], 0
+
+    def subwords_between(start: int, end: int) -> int:
+        return edges[end] - edges[start]
+
+    # A window reads the words from `start` to `end`, and tags those from `first` to `last`.
+    found = []
+    first = 0
     while first < len(words):
         start = first
-        while start > 0 and edges[first] - edges[start - 1] <= margin:
+        while start > 0 and subwords_between(start - 1, first) <= margin:
             start -= 1
         end = first
-        while end < len(words) and edges[end + 1] - edges[start] <= budget:
+        while end < len(words) and subwords_between(start, end + 1) <= budget:
             end += 1
         last = end
-        while end < len(words) and last > first + 1 and edges[end] - edges[last - 1] <= margin:
-            last -= 1
-        ids = (special.start, *(i for word in words[start:end] for i in word), special.separator)
-        starts = {1 + edges[index] - edges[start] for index in range(first, last)}
-        ends = {edges[index + 1] - edges[start] for index in range(first, last) if layout.word_ends}
-        found.append(Window(ids, tuple(sorted(starts | ends)), demo, frozenset(ends - starts)))
+        if end < len(words):
+            while last > first + 1 and subwords_between(last - 1, end) <= margin:
+                last -= 1
+
+        ids = (special.start, *chain.from_iterable(words[start:end]), special.separator)
+        # The start token is at place 0.
+        word_starts = {1 + subwords_between(start, word) for word in range(first, last)}
+        word_ends = set()
+        if layout.word_ends:
+            word_ends = {subwords_between(start, word + 1) for word in range(first, last)}
+        outputs = tuple(sorted(word_starts | word_ends))
+        found.append(Window(ids, outputs, demo, frozenset(word_ends - word_starts)))
         first = last
     return found

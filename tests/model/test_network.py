@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.model.network import Network
 from demoner.model.pretrained import Vocabulary, fit_encoder, load_model
 from demoner.model.windows import with_separators
