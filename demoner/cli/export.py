@@ -7,9 +7,12 @@ from demoner.cli import flags
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.errors import DemonerError
+from demoner.evidence import EVIDENCE
 from demoner.runtime.extras import require
 from demoner.runtime.reporting import notice
-from demoner.store.location import check_destination, read_description
+from demoner.store.demonstrations import FixedDemonstration
+from demoner.store.location import check_destination
+from demoner.store.manifest import read_manifest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    source, output = flags.model_path(options), Path(options.output)
+    source = flags.model_path(options)
+    output = Path(options.output)
     _check_source(source)
     if source.resolve().is_relative_to(output.resolve()):
         raise DemonerError(
@@ -46,17 +50,15 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _check_source(source: Path) -> None:
-    description = read_description(source)
-    if "export" in description:
+    manifest = read_manifest(source)
+    if manifest.export:
         raise DemonerError(f"{source} is already exported; give the folder that training wrote")
-    if isinstance(demos := description.get("demonstrations"), dict) and "pool" in demos:
+    if not isinstance(manifest.demonstrations, FixedDemonstration):
         fixed = [name for name, found in STRATEGIES.items() if isinstance(found, FixedStrategy)]
         raise DemonerError(
             f"cannot export {source}: its strategy chooses demonstrations for each input, and an "
             f"export holds one fixed demonstration; train with one of {', '.join(fixed)}"
         )
-    if description.get("settings", {}).get("retype"):
-        raise DemonerError(
-            f"cannot export {source}: it retypes with a second encoder, and an export holds one; "
-            "export a student of it (demoner distill), or train without --retype"
-        )
+    for name in manifest.evidence:
+        if refusal := EVIDENCE[name].export_refusal:
+            raise DemonerError(f"cannot export {source}: {refusal}")

@@ -1,94 +1,134 @@
 """A second opinion on the types that the tagger is unsure of, from a masked language model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from demoner.model.decoding import Array, Transitions, decode
+from demoner.evidence.base import Batch, Evidence
+from demoner.model.decoding import Array, decode
 from demoner.text.schemes import spans_from_tags, split_tag
-from demoner.text.sentence import Sentence
+from demoner.text.sentence import Sentence, Span
 
 if TYPE_CHECKING:
     from demoner.model.masked_lm import MaskedLM
 
-FOLDER = "retyper"
+_FOLDER = "retyper"
 _TYPES_FILE = "types.safetensors"
-# How much an answer counts, in tag scores, for being like the type's name and like its mentions'.
-_LIKE_THE_NAME, _LIKE_THE_MENTIONS = 14.0, 7.0
+# How much an answer counts, in tag scores, for being like the type's name, and for being like
+# the answers about the type's training mentions.
+_NAME_WEIGHT = 14.0
+_MENTIONS_WEIGHT = 7.0
 _MENTIONS_A_TYPE = 100
 # An answer seldom overturns a type with this lead over the next, so it is not asked for.
 _SAFE_LEAD = 5.0
 
 
+class _UnsureEntity(NamedTuple):
+    sentence: int  # Its index in the batch.
+    span: Span
+    type_scores: Array  # (types,): the tagger's mean score for the span as each type.
+
+
 @dataclass(frozen=True)
-class Retyper:
+class Retyper(Evidence):
     model: "MaskedLM"
     centre: Array  # (hidden,): the usual answer.
     directions: Array  # (types, hidden): how each type's answers differ from it.
+
+    files = (_FOLDER,)
+    export_refusal = (
+        "it retypes with a second encoder, and an export holds one; "
+        "export a student of it (demoner distill), or train without --retype"
+    )
 
     @classmethod
     def fitted(
         cls, model: "MaskedLM", sentences: Sequence[Sentence], names: Mapping[str, str]
     ) -> "Retyper":
         """`names` has each type's words, in the tagger's order. A type may have no mention."""
-        answers = {}
+        mentions = [(sentence, span) for sentence in sentences for span in sentence.spans]
+        answers = {}  # (mentions, hidden) for each type that has any.
         for label in names:
-            mentions = [(s, span) for s in sentences for span in s.spans if span.label == label]
-            if mentions:
-                answers[label] = model.answers(mentions[:_MENTIONS_A_TYPE])
-        words = np.stack([model.word_vector(name) for name in names.values()])
-        centre, shown = np.zeros_like(words[0]), np.zeros_like(words)
-        for found in answers.values():
-            centre += found.mean(0) / len(answers)
+            own = [(sentence, span) for sentence, span in mentions if span.label == label]
+            if own:
+                answers[label] = model.answers(own[:_MENTIONS_A_TYPE])
+
+        name_vectors = np.stack([model.word_vector(name) for name in names.values()])
+        centre = np.zeros_like(name_vectors[0])
+        for own_answers in answers.values():
+            centre += own_answers.mean(0) / len(answers)
+        mention_vectors = np.zeros_like(name_vectors)
         for row, label in enumerate(names):
             if label in answers:
-                shown[row] = _unit(answers[label] - centre).mean(0)
-        named = _LIKE_THE_NAME * _unit(words - words.mean(0))
-        return cls(model, centre, named + _LIKE_THE_MENTIONS * _unit(shown))
+                mention_vectors[row] = _unit(answers[label] - centre).mean(0)
 
-    @classmethod
-    def load(cls, model: "MaskedLM", folder: Path) -> "Retyper":
-        return cls(model, **load_file(folder / _TYPES_FILE))
+        by_name = _NAME_WEIGHT * _unit(name_vectors - name_vectors.mean(0))
+        by_mentions = _MENTIONS_WEIGHT * _unit(mention_vectors)
+        return cls(model, centre, by_name + by_mentions)
+
+    def weigh(self, batch: Batch, scores: Sequence[Array]) -> Sequence[Array]:
+        columns = _columns_by_type(batch.tags)
+        if len(columns) < 2:
+            return scores
+        unsure = list(_unsure_entities(batch, scores, columns))
+        if not unsure:
+            return scores
+        mentions = [(batch.sentences[entity.sentence], entity.span) for entity in unsure]
+        answers = _unit(self.model.answers(mentions) - self.centre)  # (mentions, hidden)
+        opinions = np.einsum("mh,th->mt", answers, self.directions)  # (mentions, types)
+        changed = [sentence_scores.copy() for sentence_scores in scores]
+        for (index, span, type_scores), opinion in zip(unsure, opinions, strict=True):
+            # The best type keeps its score, so the span is no more or less likely an entity.
+            rise = (type_scores + opinion).max() - type_scores.max()
+            bonus = opinion - rise
+            changed[index][span.start : span.end, columns] += bonus[:, None]
+        return changed
 
     def save(self, folder: Path) -> None:
-        self.model.save(folder)
-        save_file({"centre": self.centre, "directions": self.directions}, folder / _TYPES_FILE)
+        self.model.save(folder / _FOLDER)
+        vectors = {"centre": self.centre, "directions": self.directions}
+        save_file(vectors, folder / _FOLDER / _TYPES_FILE)
 
-    def rescored(
-        self,
-        sentences: Sequence[Sentence],
-        emissions: Sequence[Array],
-        transitions: Transitions,
-        tags: Sequence[str],
-    ) -> list[Array]:
-        """Each sentence's (words, tags) scores, with the answers added at its unsure entities."""
-        # (types, 4): the columns of each type's B, I, E and S tags.
-        by_type: dict[str, list[int]] = {}
-        for column, (_, label) in enumerate(map(split_tag, tags)):
-            if label:
-                by_type.setdefault(label, []).append(column)
-        columns, unsure = np.array([*by_type.values()]), []
-        for index, path in enumerate(decode(emissions, transitions) if len(columns) > 1 else ()):
-            for span in spans_from_tags(tags[tag] for tag in path.tags):
-                words = np.arange(span.start, span.end)
-                roles = [by_type[span.label].index(path.tags[word]) for word in words]
-                own = emissions[index][words, columns[:, roles]].mean(1)  # (types,)
-                if np.diff(np.sort(own))[-1] < _SAFE_LEAD:
-                    unsure.append((index, span, own))
-        changed = [scores.copy() for scores in emissions]
-        if unsure:
-            answers = self.model.answers([(sentences[index], span) for index, span, _ in unsure])
-            opinions = np.einsum("mh,th->mt", _unit(answers - self.centre), self.directions)
-            for (index, span, own), opinion in zip(unsure, opinions, strict=True):
-                # The best type keeps its score, so the span is no more or less likely an entity.
-                bonus = opinion - ((own + opinion).max() - own.max())
-                changed[index][span.start : span.end, columns] += bonus[:, None]
-        return changed
+    @classmethod
+    def load(cls, folder: Path, device: str) -> "Retyper":
+        import torch  # Only now, since a tagger with no retyper may run without it.
+
+        from demoner.model.masked_lm import MaskedLM
+
+        model = MaskedLM(str(folder / _FOLDER), torch.device(device))
+        return cls(model, **load_file(folder / _FOLDER / _TYPES_FILE))
+
+
+def _columns_by_type(tags: Sequence[str]) -> NDArray[np.intp]:
+    """(types, 4): the columns of each type's B, I, E and S tags."""
+    columns: dict[str, list[int]] = {}
+    for column, tag in enumerate(tags):
+        _, label = split_tag(tag)
+        if label:
+            columns.setdefault(label, []).append(column)
+    return np.array(list(columns.values()))
+
+
+def _unsure_entities(
+    batch: Batch, scores: Sequence[Array], columns: NDArray[np.intp]
+) -> Iterator[_UnsureEntity]:
+    role_of = {column: role for own in columns.tolist() for role, column in enumerate(own)}
+    for index, path in enumerate(decode(scores, batch.transitions)):
+        for span in spans_from_tags(batch.tags[tag] for tag in path.tags):
+            words = np.arange(span.start, span.end)
+            roles = [role_of[path.tags[word]] for word in words]
+            type_scores = scores[index][words, columns[:, roles]].mean(1)
+            second, best = np.sort(type_scores)[-2:]
+            if best - second < _SAFE_LEAD:
+                yield _UnsureEntity(index, span, type_scores)
 
 
 def _unit(vectors: Array) -> Array:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+    """Each row, scaled to a length of one. A row of zeros stays as it is."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / lengths.clip(min=1e-9)

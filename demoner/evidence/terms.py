@@ -1,95 +1,103 @@
-"""Term lists as evidence in the CRF's decoding."""
+"""Term lists as evidence. Every list follows the one rule, whatever its length.
 
-from collections.abc import Sequence
+A term changes the scores only of words that spell it. Written as it is listed, it wins. In another
+letter case it may be another word, so it counts for less. Inside a longer entity it counts for
+nothing, so that "Japan" does not break up "Bank of Japan".
+"""
 
-import numpy as np
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from demoner.model.decoding import Array, BestPath, Transitions, decode
-from demoner.text.schemes import OUTSIDE, spans_from_tags, split_tag, tags_from_spans
+from demoner.evidence.base import Batch, Evidence
+from demoner.model.decoding import Array
+from demoner.runtime.storage import read_json, write_json
+from demoner.text.schemes import OUTSIDE, tags_from_spans
 from demoner.text.sentence import Sentence, Span
-from demoner.text.term_words import plain_words
-from demoner.text.terms import Match, TermList
+from demoner.text.terms import Case, Match, TermList
 
-# Each word of a term gets one bonus for being part of that span, and one for having that type.
-# Together they can overrule a fairly sure O, while a wrong type in the list seldom wins.
-_BONUS = 8.0
-_IN_ANOTHER_CASE, _INSIDE_AN_ENTITY = 0.5, 0.2
-_CORRECTION = 50.0
+_FILE = "terms.json"
+# Each word of a match gets this once for its place in the span, and once more for its type.
+BONUS = {Case.SAME: 50.0, Case.MORE_CAPITALS: 4.0, Case.FEWER_CAPITALS: 4.0}
 
 
-def decode_with_terms(
-    sentences: Sequence[Sentence],
-    emissions: Sequence[Array],
-    transitions: Transitions,
-    tags: Sequence[str],
-    terms: Sequence[TermList],
-) -> list[BestPath]:
-    """Each item of `emissions` is a sentence's (words, tags) scores."""
-    if glossaries := [one for one in terms if one.is_glossary]:
-        emissions = doubt_new_words(sentences, emissions, tags, glossaries)
-    paths, changed = decode(emissions, transitions), {}
-    for index, sentence in enumerate(sentences if terms else ()):
-        if matches := longest_matches(sentence, terms):
-            predicted = spans_from_tags(tags[tag] for tag in paths[index].tags)
-            changed[index] = scores = emissions[index].copy()
-            for match, is_correction in matches:
-                _add_evidence(scores, tags, match, _bonus(match, is_correction, predicted))
-    for index, path in zip(changed, decode(list(changed.values()), transitions), strict=True):
-        paths[index] = path
-    return paths
+@dataclass(frozen=True)
+class Terms(Evidence):
+    lists: tuple[TermList, ...]
+
+    files = (_FILE,)
+    user_text = "a list of terms"
+
+    def weigh(self, batch: Batch, scores: Sequence[Array]) -> list[Array]:
+        matches = [_matches(sentence, self.lists) for sentence in batch.sentences]
+        matched = [index for index, found in enumerate(matches) if found]
+        predicted = batch.spans([scores[index] for index in matched])
+        changed = list(scores)
+        for index, entities in zip(matched, predicted, strict=True):
+            changed[index] = scores[index].copy()
+            for match in _chosen(matches[index], entities):
+                _add_bonus(changed[index], batch.tags, match)
+        return changed
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _FILE, {"lists": [terms.by_type for terms in self.lists]})
+
+    @classmethod
+    def load(cls, folder: Path, device: str) -> "Terms":
+        stored = read_json(folder / _FILE)["lists"]
+        return cls(tuple(TermList(by_type) for by_type in stored))
 
 
-def doubt_new_words(
-    sentences: Sequence[Sentence],
-    emissions: Sequence[Array],
-    tags: Sequence[str],
-    glossaries: Sequence[TermList],
-) -> list[Array]:
-    """The scores, with a type's lowered at each word that none of its terms holds."""
-    distinct = dict.fromkeys(word for sentence in sentences for word in sentence.words)
-    rows = {word: row for row, word in enumerate(distinct)}
-    # A compound such as "ex-president" takes its kind from its last part. Punctuation has none.
-    endings = [(plain_words(word) or [""])[-1] for word in distinct]
-    labels = [split_tag(tag)[1] for tag in tags]
-    doubts = np.zeros((len(rows), len(tags)), np.float32)
-    for label in set(filter(None, labels)):
-        if known := [one.words[label] for one in glossaries if label in one.words]:
-            is_new = [bool(end) and not any(end in one.seen for one in known) for end in endings]
-            cells = np.ix_(is_new, [other == label for other in labels])
-            doubts[cells] = max(one.doubt for one in known)
-    # A list cannot tell a new name from a plain word, so doubt that all types share is dropped.
-    is_entity = list(map(bool, labels))
-    doubts[:, is_entity] -= doubts[:, is_entity].min(1, keepdims=True)
-    return [
-        scores - doubts[[rows[word] for word in sentence.words]]
-        for sentence, scores in zip(sentences, emissions, strict=True)
-    ]
+def listed_spans(sentence: Sentence, lists: Sequence[TermList]) -> list[Span]:
+    """The entities that the lists give where there is no tagger yet."""
+    chosen = _chosen(_matches(sentence, lists), entities=[])
+    spans = [Span(match.start, match.end, match.labels[0]) for match in chosen]
+    return [span for span in spans if span.label != OUTSIDE]
 
 
-def longest_matches(sentence: Sentence, terms: Sequence[TermList]) -> list[tuple[Match, bool]]:
-    """From left to right, the longest terms that do not overlap. A later list wins a tie."""
-    found = [(match, not one.is_glossary) for one in terms[::-1] for match in one.matches(sentence)]
-    kept: list[tuple[Match, bool]] = []
-    for item in sorted(found, key=lambda item: (item[0].start, -item[0].end, not item[0].is_exact)):
-        if not kept or kept[-1][0].end <= item[0].start:
-            kept.append(item)
-    return kept
+def longest_matches(sentence: Sentence, lists: Sequence[TermList]) -> list[tuple[Match, bool]]:
+    return [(match, True) for match in _chosen(_matches(sentence, lists), entities=[])]
 
 
-def _bonus(match: Match, is_correction: bool, predicted: Sequence[Span]) -> float:
-    bonus, size = _BONUS if match.is_exact else _BONUS * _IN_ANOTHER_CASE, match.end - match.start
-    around = [span for span in predicted if span.start <= match.start and match.end <= span.end]
-    if around and around[0].end - around[0].start > size:
-        return bonus * _INSIDE_AN_ENTITY  # "Japan" must not break up "Bank of Japan".
-    is_trusted = is_correction or OUTSIDE in match.labels
-    return _CORRECTION if is_trusted and match.is_exact else bonus
+def _matches(sentence: Sentence, lists: Sequence[TermList]) -> list[Match]:
+    """Those of later lists come first, and so win a tie."""
+    return [match for terms in reversed(lists) for match in terms.matches(sentence)]
 
 
-def _add_evidence(scores: Array, tags: Sequence[str], match: Match, bonus: float) -> None:
+def _chosen(matches: Iterable[Match], entities: Sequence[Span]) -> list[Match]:
+    """From left to right, the longest matches that count and do not overlap."""
+    counting = [match for match in matches if _counts(match, entities)]
+    counting.sort(key=lambda match: (match.start, -match.end, match.case))
+    chosen: list[Match] = []
+    for match in counting:
+        if not chosen or chosen[-1].end <= match.start:
+            chosen.append(match)
+    return chosen
+
+
+def _counts(match: Match, entities: Sequence[Span]) -> bool:
+    """`entities` are those that the tagger finds by itself."""
+    overlapping = [span for span in entities if span.start < match.end and match.start < span.end]
+    for span in overlapping:
+        holds_match = span.start <= match.start and match.end <= span.end
+        if holds_match and span.end - span.start > match.end - match.start:
+            return False
+    if match.case is Case.FEWER_CAPITALS:
+        # "turkey" is most often a plain word, so "Turkey" only corrects an entity found there.
+        return bool(overlapping)
+    return True
+
+
+def _add_bonus(scores: Array, tags: Sequence[str], match: Match) -> None:
+    """`scores` is (words, tags)."""
+    bonus = BONUS[match.case]
     size = match.end - match.start
-    for word, pattern in enumerate(tags_from_spans([Span(0, size, "")], size), match.start):
+    prefixes = tags_from_spans([Span(0, size, "")], size)  # Such as B-, I-, E-.
+    for word, prefix in enumerate(prefixes, match.start):
         if match.labels != (OUTSIDE,):
-            scores[word, [tag[0] == pattern[0] for tag in tags]] += bonus
+            scores[word, [tag.startswith(prefix) for tag in tags]] += bonus
         for label in match.labels:
-            tag, times = (OUTSIDE, 2) if label == OUTSIDE else (pattern + label, 1)
-            scores[word, tags.index(tag)] += times * bonus
+            if label == OUTSIDE:
+                scores[word, tags.index(OUTSIDE)] += 2 * bonus  # O has no place in a span.
+            else:
+                scores[word, tags.index(prefix + label)] += bonus

@@ -1,10 +1,11 @@
 """The README of a model folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from demoner.demonstrations.strategies import stored_strategy
 from demoner.runtime.escaping import markdown_text
+from demoner.store.demonstrations import RAW_TEXT
+from demoner.store.manifest import Manifest
 
 _CARD = """\
 ---
@@ -14,12 +15,10 @@ inference: false
 
 # A named-entity tagger trained with demoner
 
-{warning}
+{text_held}
 
-- Types: {labels}
-- Started from: {start}
-- Recipe {recipe}, strategy {strategy}, template {template}
-{scores}{export}
+{facts}
+
 Load it with demoner, as below. transformers' `pipeline()` would read only the encoder, without the
 head, the CRF and the demonstrations, and would give random labels.
 
@@ -31,23 +30,44 @@ tagger.predict(["Ada joined Acme."])
 ```
 """
 
-_EXPORT = "- Exported to ONNX in {}. Any scores above are from before the export.\n"
 _WEIGHTS = "Like any trained weights, these may reveal something of the training data."
 
 
-def model_card(
-    labels: Sequence[str],
-    settings: Mapping[str, Any],
-    metrics: Mapping[str, Any],
-    export_precision: str | None,
-    has_terms: bool,
-) -> str:
-    strategy = stored_strategy(settings["strategy"])
-    if strategy.draws_on_raw_text:
-        warning = "**Warning: this folder holds the unlabeled text**, to draw demonstrations from."
-    elif not strategy.stores_sentences:
+def model_card(manifest: Manifest, metrics: Mapping[str, Any]) -> str:
+    facts = "\n".join(f"- {fact}" for fact in _facts(manifest, metrics))
+    return _CARD.format(text_held=_text_held(manifest), facts=facts)
+
+
+def _facts(manifest: Manifest, metrics: Mapping[str, Any]) -> list[str]:
+    settings = manifest.settings
+    recipe = markdown_text(settings["recipe"])
+    strategy = markdown_text(settings["strategy"])
+    template = markdown_text(settings["template"])
+    facts = [
+        f"Types: {', '.join(map(markdown_text, manifest.labels))}",
+        f"Started from: {markdown_text(settings['source'] or settings['encoder'])}",
+        f"Recipe {recipe}, strategy {strategy}, template {template}",
+    ]
+    for name, scores in metrics.items():
+        if scores:
+            f1 = 100 * scores["f1"]
+            facts.append(f"F1 on {name}: {f1:.2f} ({scores['sentences']} sentences)")
+    if manifest.export:
+        precision = manifest.export.precision
+        facts.append(
+            f"Exported to ONNX in {precision}. Any scores above are from before the export."
+        )
+    return facts
+
+
+def _text_held(manifest: Manifest) -> str:
+    held = dict(manifest.user_text)
+    shown = held.pop("demonstrations", None)
+    if shown is None:
         warning = f"This folder holds no training sentences. {_WEIGHTS}"
-    elif settings["demos"] is not None:
+    elif shown == RAW_TEXT:
+        warning = "**Warning: this folder holds the unlabeled text**, to draw demonstrations from."
+    elif manifest.settings["demos"] is not None:
         warning = (
             "This folder holds the demonstrations given for it, in plain text, "
             f"and no training sentences besides. {_WEIGHTS}"
@@ -57,16 +77,6 @@ def model_card(
             "**Warning: this folder holds training sentences in plain text**, as demonstrations. "
             "Share it only with those who may read the training data."
         )
-    scores = "".join(
-        f"- F1 on {name}: {100 * found['f1']:.2f} ({found['sentences']} sentences)\n"
-        for name, found in metrics.items()
-        if found
-    )
-    return _CARD.format(
-        warning=warning + " It also holds a list of terms, in plain text." * has_terms,
-        labels=", ".join(map(markdown_text, labels)),
-        start=markdown_text(settings["source"] or settings["encoder"]),
-        scores=scores,
-        export=_EXPORT.format(export_precision) if export_precision else "",
-        **{name: markdown_text(settings[name]) for name in ("recipe", "strategy", "template")},
-    )
+    for text in held.values():
+        warning += f" It also holds {text}, in plain text."
+    return warning

@@ -1,6 +1,6 @@
-"""The model folder: safetensors and JSON, and never code or a pickle."""
+"""A trained model's folder: safetensors and JSON, and never code or a pickle."""
 
-import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,31 +10,21 @@ from safetensors.torch import load_file, save_file
 
 from demoner.demonstrations.strategies import STRATEGIES, strategy_named
 from demoner.demonstrations.templates import TEMPLATES, template_named
-from demoner.errors import DemonerError, first_line
-from demoner.evidence import retyping
+from demoner.errors import DemonerError
 from demoner.model.demo_source import DemoSource, PerInputSource, Renderer
 from demoner.model.encoder import WordEncoder
+from demoner.model.heads import HEADS
 from demoner.model.network import Network
 from demoner.model.saved_bert import SavedBert, SavedTokenizer, is_plain_bert
 from demoner.model.subwords import Subwords
-from demoner.model.windows import Layout
 from demoner.runtime.devices import describe_device
 from demoner.settings import Settings
-from demoner.store.contents import check_contents
-from demoner.store.location import DESCRIPTION_FILE, read_description
-from demoner.store.model import (
-    LoadedModel,
-    fixed_source,
-    read_reports,
-    stored_calibration,
-    stored_terms,
-    write_description,
-)
+from demoner.store.contents import check_files
+from demoner.store.demonstrations import FixedDemonstration
+from demoner.store.files import HEAD_FILE, MANIFEST_FILE
+from demoner.store.manifest import Manifest, damaged, read_manifest
+from demoner.store.model import LoadedModel, stored_predictor, stored_reports
 from demoner.tagging.prediction import Predictor
-from demoner.text.sentence import Sentence, Span
-from demoner.text.words import WordStyle
-
-HEAD_FILE = "head.safetensors"
 
 
 @dataclass
@@ -47,26 +37,22 @@ class TorchModel(LoadedModel):
     def describe_device(self) -> str:
         return f"{describe_device(self.predictor.network.encoder.device)} in fp32"
 
-    def write(self, folder: Path) -> None:
-        from demoner.runtime.hub import quiet_transformers
+    def write_network(self, folder: Path) -> None:
+        network = self.predictor.network
+        network.encoder.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        weights = _head_and_crf(network).state_dict()
+        on_cpu = {name: weight.cpu().contiguous() for name, weight in weights.items()}
+        save_file(on_cpu, folder / HEAD_FILE)
+        source = self.predictor.demo_source
+        if isinstance(source, PerInputSource):
+            source.strategy.save(source.choose, folder)
 
-        network, source = self.predictor.network, self.predictor.demo_source
+    def write(self, folder: Path) -> None:
+        from demoner.runtime.hub import quiet_transformers  # Tagging may need no transformers.
+
         with quiet_transformers():
-            network.encoder.model.save_pretrained(folder)
-            self.tokenizer.save_pretrained(folder)
-            if isinstance(source, PerInputSource):
-                source.strategy.save(source.choose, folder)
-            if self.predictor.retyper:
-                self.predictor.retyper.save(folder / retyping.FOLDER)
-        own = {
-            name: item.cpu().contiguous()
-            for name, item in network.state_dict().items()
-            if not name.startswith("encoder.")
-        }
-        save_file(own, folder / HEAD_FILE)
-        write_description(self, folder)
-        for weights in folder.rglob("*.safetensors"):  # safetensors makes its files private.
-            shutil.copymode(folder / DESCRIPTION_FILE, weights)
+            super().write(folder)
 
 
 def load(
@@ -81,69 +67,61 @@ def load(
 
     `with_transformers` gives that library's own model and tokenizer, even where tagging needs none.
     """
-    description = read_description(path)
-    check_contents(path, description)
+    manifest = read_manifest(path)
+    check_files(path, manifest)
+    if manifest.head not in HEADS:
+        raise DemonerError(f"{path}: this release has no {manifest.head!r} head; upgrade demoner")
+    if manifest.layout.packed and not with_transformers and is_plain_bert(path):
+        tokenizer = SavedTokenizer(path)
+        model, subwords = SavedBert(path, device), tokenizer.subwords
+    else:
+        model, tokenizer, subwords = _from_transformers(path, manifest)
+    encoder = WordEncoder(model, manifest.layout, subwords.special)
+    network = Network(encoder, subwords, manifest.labels, manifest.head)
     try:
-        layout = Layout(**description["layout"])
-        word_style = WordStyle.from_json(description["word_style"])
-        if layout.packed and not with_transformers and is_plain_bert(path):
-            tokenizer = SavedTokenizer(path)
-            model, subwords = SavedBert(path, device), tokenizer.subwords
-        else:
-            model, tokenizer, subwords = _from_transformers(path, layout)
-        encoder = WordEncoder(model, layout, subwords.special)
-        network = Network(encoder, subwords, description["labels"])
-        head = load_file(path / HEAD_FILE)
-        for name, part in (("head.", network.head), ("crf.", network.crf)):
-            part.load_state_dict({key: head[name + key] for key in part.state_dict()})
-        demos = _restore(description, network.to(device).eval(), path, strategy, template)
-        settings, calibration = description["settings"], stored_calibration(description)
-        retyper = _retyper(path / retyping.FOLDER, device) if settings.get("retype") else None
-    except (KeyError, TypeError, AttributeError, RuntimeError) as error:
-        raise DemonerError(f"{path}: the model folder is damaged ({first_line(error)})") from None
-    terms = stored_terms(path, description)
-    predictor = Predictor(network, demos, word_style, terms, calibration, retyper)
-    return TorchModel(predictor, tokenizer, settings, read_reports(path))
+        _head_and_crf(network).load_state_dict(load_file(path / HEAD_FILE))
+    except RuntimeError:  # This step runs on the CPU, so the error is not a GPU's.
+        raise damaged(path, f"{HEAD_FILE} does not fit the labels in {MANIFEST_FILE}") from None
+    network.to(device).eval()
+    demo_source = _demo_source(path, manifest, network, strategy, template)
+    predictor = stored_predictor(path, manifest, network, demo_source, str(device))
+    return TorchModel(predictor, tokenizer, manifest.settings, stored_reports(path, manifest))
 
 
-def _from_transformers(path: Path, layout: Layout) -> tuple[Any, Any, Subwords]:
+def _head_and_crf(network: Network) -> torch.nn.Module:
+    return torch.nn.ModuleDict({"head": network.head, "crf": network.crf})
+
+
+def _from_transformers(path: Path, manifest: Manifest) -> tuple[Any, Any, Subwords]:
     from demoner.model.pretrained import Vocabulary, load_model
 
-    vocabulary = Vocabulary(str(path), one_way=layout.one_way)
+    vocabulary = Vocabulary(str(path), one_way=manifest.layout.one_way)
     return load_model(str(path)), vocabulary.tokenizer, vocabulary.subwords
 
 
-def _retyper(folder: Path, device: torch.device) -> retyping.Retyper:
-    from demoner.model.masked_lm import MaskedLM
-
-    return retyping.Retyper.load(MaskedLM(str(folder), device), folder)
-
-
-def _restore(
-    description: dict[str, Any], network: Network, path: Path, strategy: Any, template: Any
+def _demo_source(
+    path: Path, manifest: Manifest, network: Network, own_strategy: Any, own_template: Any
 ) -> DemoSource:
-    stored, settings = description["demonstrations"], description["settings"]
-    if "parts" in stored:
-        return fixed_source(stored["parts"])
-    strategy = _own_or_built_in("strategy", settings["strategy"], strategy, STRATEGIES, path)
-    template = _own_or_built_in("template", settings["template"], template, TEMPLATES, path)
-    strategy, template = strategy_named(strategy), template_named(template)
-    pool = [
-        Sentence(
-            item["text"],
-            tuple((start, end) for start, end in item["words"]),
-            tuple(Span(**span) for span in item["spans"]),
-        )
-        for item in stored["pool"]
-    ]
-    pool += [Sentence.from_words(words.split()) for words in stored.get("raw", ())]
-    words, whole_labels = stored["label_words"], settings["label_tokens"] == "vocabulary"
-    render = Renderer(template, words, whole_labels, network.subwords, network.layout)
-    choosing = Settings.model_construct(**settings | {"device": str(network.encoder.device)})
-    return PerInputSource(strategy, strategy.restore(pool, choosing, path), pool, render)
+    stored = manifest.demonstrations
+    if isinstance(stored, FixedDemonstration):
+        return stored.source()
+    on_this_device = manifest.settings | {"device": str(network.encoder.device)}
+    settings = Settings.model_construct(**on_this_device)
+    strategy = strategy_named(
+        _built_in_or_given("strategy", settings.strategy, STRATEGIES, own_strategy, path)
+    )
+    template = template_named(
+        _built_in_or_given("template", settings.template, TEMPLATES, own_template, path)
+    )
+    whole_labels = settings.label_tokens == "vocabulary"
+    render = Renderer(template, stored.label_words, whole_labels, network.subwords, network.layout)
+    pool = stored.sentences()
+    return PerInputSource(strategy, strategy.restore(pool, settings, path), pool, render)
 
 
-def _own_or_built_in(kind: str, stored: str, given: Any, built_in: Any, path: Path) -> Any:
+def _built_in_or_given(
+    kind: str, stored: Any, built_in: Collection[str], given: Any, path: Path
+) -> Any:
     """We never import a function just because a folder names it, since that would run its code."""
     if stored in built_in:
         return stored

@@ -1,31 +1,25 @@
-"""Recognising a model folder, and finding where one may be written, without torch."""
+"""Where a model folder may be written, and writing it there whole or not at all."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from demoner.errors import DemonerError
-from demoner.runtime.storage import check_version, check_writable, clear_leftovers, read_versioned
-from demoner.store.contents import DESCRIPTION_FILE, users_files
+from demoner.errors import DemonerError, first_line
+from demoner.runtime.storage import atomic_folder, check_writable, clear_leftovers
+from demoner.store.files import is_model_folder
+from demoner.store.manifest import read_manifest
+from demoner.store.users_files import keep_users_files, users_files
 
-FORMAT_VERSION = 4
-EXPORT_VERSION = 1
 RUNS = Path("runs")
+DESCRIPTION_FILE = "demoner.json"
 
 
 def read_description(path: Path) -> dict[str, Any]:
-    if not (path / DESCRIPTION_FILE).is_file():
-        cause = f"it has no {DESCRIPTION_FILE}" if path.is_dir() else "no such folder"
-        raise DemonerError(f"{path} is not a demoner model: {cause}")
-    description = read_versioned(path / DESCRIPTION_FILE, FORMAT_VERSION)
-    if not isinstance(description.get("labels"), list):
-        raise DemonerError(f"{path}: the model folder is damaged (it lists no labels)")
-    export = description.get("export", {"version": EXPORT_VERSION})
-    if not (isinstance(export, dict) and isinstance(export.get("version"), int)):
-        raise DemonerError(f"{path}: the exported model is damaged (it has no version)")
-    check_version(path, export["version"], EXPORT_VERSION)
-    return description
+    content = read_manifest(path).model_dump()
+    return {key: value for key, value in content.items() if value is not None}
 
 
 def fresh_destination() -> Path:
@@ -41,11 +35,29 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         if path.is_dir() and Path.cwd().is_relative_to(path.resolve()):
             raise DemonerError(f"cannot make {path} a model folder: it holds the working folder")
         if path.is_dir() and any(path.iterdir()):
-            if not (path / DESCRIPTION_FILE).is_file():
+            if not is_model_folder(path):
                 raise DemonerError(f"{path} holds files but no model; choose another output folder")
             if not overwrite:
                 raise DemonerError(f"{path} already holds a model; --overwrite replaces it")
-            users_files(path)
+            users_files(path)  # This refuses a file of theirs that a new model might replace.
         check_writable(path)
     except OSError as error:
         raise DemonerError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield a folder to fill; it becomes the model folder `path` if the block ends well."""
+    check_destination(path, overwrite=overwrite)
+    try:
+        with atomic_folder(path, replace=overwrite) as draft:
+            yield draft
+            if overwrite and path.exists():
+                keep_users_files(path, draft)
+    except DemonerError:
+        raise
+    except Exception as error:  # On a full disk, each library raises an error of its own kind.
+        message = f"cannot write {path}: {first_line(error)}"
+        if overwrite and path.exists():
+            message += "; the model that was there is unchanged"
+        raise DemonerError(message) from None

@@ -1,26 +1,23 @@
-"""A loaded model, and the files that describe one, whatever form its weights have."""
+"""A loaded model, and the parts of its folder that are the same for any form of its weights."""
 
+import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from demoner.demonstrations.record import VocabularyEntry
-from demoner.demonstrations.strategies import stored_strategy
-from demoner.errors import DemonerError, first_line
-from demoner.evaluation.calibration import Calibration
-from demoner.model.demo_source import DemoSource, FixedSource
-from demoner.runtime.storage import atomic_folder, read_json, write_json
+from demoner.evidence import EVIDENCE, evidence_name
+from demoner.evidence.terms import Terms
+from demoner.model.demo_source import DemoSource
+from demoner.runtime.storage import read_json, write_json
 from demoner.store.card import model_card
-from demoner.store.contents import checksums, keep_users_files
-from demoner.store.location import DESCRIPTION_FILE, FORMAT_VERSION, check_destination
-from demoner.tagging.prediction import Predictor
+from demoner.store.contents import checksum
+from demoner.store.demonstrations import stored_demonstrations
+from demoner.store.files import CARD_FILE, MANIFEST_FILE, REPORT_FILES, files_in
+from demoner.store.location import new_folder
+from demoner.store.manifest import Export, Manifest, read_manifest, write_manifest
+from demoner.store.user_paths import remove_paths
+from demoner.tagging.prediction import AnyNetwork, Predictor
 from demoner.text.terms import TermList
-
-_TERMS_FILE = "terms.json"
-_REPORTS = ("metrics", "search", "folds", "history")
 
 
 class LoadedModel(ABC):
@@ -29,108 +26,68 @@ class LoadedModel(ABC):
     predictor: Predictor
     settings: dict[str, Any]
     reports: dict[str, Any]
+    export: Export | None = None
 
     @abstractmethod
-    def write(self, folder: Path) -> None:
-        """Fill an empty folder."""
+    def write_network(self, folder: Path) -> None:
+        """Write the weights and the tokenizer."""
 
     @abstractmethod
     def describe_device(self) -> str:
         """Where it tags, and in which precision."""
 
-    def texts_held(self) -> list[str]:
-        """The kinds of the user's own text that its folder would hold."""
-        strategy = stored_strategy(self.settings["strategy"])
-        shown = "raw text" if strategy.draws_on_raw_text else "labelled sentences"
-        return [shown] * strategy.stores_sentences + ["terms"] * bool(self.predictor.terms)
+    def manifest(self) -> Manifest:
+        """What its folder would say, but for the checksums."""
+        predictor = self.predictor
+        return Manifest(
+            export=self.export,
+            labels=predictor.network.labels,
+            head=predictor.network.head_name,
+            layout=predictor.network.layout,
+            word_style=predictor.word_style,
+            demonstrations=stored_demonstrations(predictor.demo_source),
+            evidence=[evidence_name(evidence) for evidence in predictor.evidence],
+            calibration=predictor.calibration,
+            settings=self.settings,
+            reports=list(self.reports),
+        )
+
+    def write(self, folder: Path) -> None:
+        """Fill an empty folder."""
+        self.write_network(folder)
+        for evidence in self.predictor.evidence:
+            evidence.save(folder)
+        remove_paths(folder)
+        for name, report in self.reports.items():
+            write_json(folder / REPORT_FILES[name], report)
+        files = {name: checksum(folder / name) for name in files_in(folder)}
+
+        manifest = self.manifest()
+        card = folder / CARD_FILE
+        card.write_text(model_card(manifest, self.reports["metrics"]), "utf-8", "backslashreplace")
+        write_manifest(manifest.model_copy(update={"files": files, "card": checksum(card)}), folder)
+        for name in files:  # safetensors and onnx let only the owner read their files.
+            shutil.copymode(folder / MANIFEST_FILE, folder / name)
 
     def save(self, path: Path, *, overwrite: bool) -> None:
         with new_folder(path, overwrite=overwrite) as draft:
             self.write(draft)
 
 
-@contextmanager
-def new_folder(path: Path, *, overwrite: bool) -> Iterator[Path]:
-    """Yield a folder to fill; it becomes the model folder `path` if the block ends well."""
-    check_destination(path, overwrite=overwrite)
-    try:
-        with atomic_folder(path, replace=overwrite) as draft:
-            yield draft
-            if overwrite and path.exists():
-                keep_users_files(path, draft)
-    except DemonerError:
-        raise
-    except Exception as error:  # On a full disk, each library raises an error of its own kind.
-        kept = "; the model that was there is unchanged" if overwrite and path.exists() else ""
-        raise DemonerError(f"cannot write {path}: {first_line(error)}{kept}") from None
+def stored_predictor(
+    folder: Path, manifest: Manifest, network: AnyNetwork, demo_source: DemoSource, device: str
+) -> Predictor[AnyNetwork]:
+    evidence = tuple(EVIDENCE[name].load(folder, device) for name in manifest.evidence)
+    return Predictor(network, demo_source, manifest.word_style, evidence, manifest.calibration)
 
 
-def write_description(
-    model: LoadedModel, folder: Path, export: dict[str, Any] | None = None
-) -> None:
-    """Call this last, since the description lists the folder's other files."""
-    network = model.predictor.network
-    description = {
-        "format_version": FORMAT_VERSION,
-        **({"export": export} if export else {}),
-        "labels": network.labels,
-        "layout": asdict(network.layout),
-        "word_style": asdict(model.predictor.word_style),
-        "demonstrations": _describe(model.predictor.demo_source),
-        "settings": model.settings,
-    }
-    if calibration := model.predictor.calibration:
-        description["calibration"] = asdict(calibration)
-    for name, report in model.reports.items():
-        write_json(folder / f"{name}.json", report)
-    if terms := model.predictor.terms:
-        write_json(folder / _TERMS_FILE, {"lists": [one.by_type for one in terms]})
-    precision = export["precision"] if export else None
-    card = model_card(
-        network.labels, model.settings, model.reports["metrics"], precision, bool(terms)
-    )
-    (folder / "README.md").write_text(card, "utf-8", "backslashreplace")
-    write_json(folder / DESCRIPTION_FILE, description | {"files": checksums(folder)})
-
-
-def read_reports(path: Path) -> dict[str, Any]:
-    files = {name: path / f"{name}.json" for name in _REPORTS}
-    reports = {name: read_json(file) for name, file in files.items() if file.exists()}
+def stored_reports(folder: Path, manifest: Manifest) -> dict[str, Any]:
+    reports = {name: read_json(folder / REPORT_FILES[name]) for name in manifest.reports}
     reports.setdefault("metrics", {"dev": None, "test": None})
     return reports
 
 
-def stored_terms(path: Path, description: dict[str, Any]) -> tuple[TermList, ...]:
-    has_terms = _TERMS_FILE in description.get("files", ())
-    return tuple(map(TermList, read_json(path / _TERMS_FILE)["lists"])) if has_terms else ()
-
-
-def stored_calibration(description: dict[str, Any]) -> Calibration | None:
-    return Calibration(**description["calibration"]) if "calibration" in description else None
-
-
-def fixed_source(parts: list[list[Any]]) -> FixedSource:
-    def word(stored: Any) -> str:
-        return stored if isinstance(stored, str) else VocabularyEntry(stored["entry"])
-
-    return FixedSource(tuple(tuple(map(word, part)) for part in parts))
-
-
-def _describe(source: DemoSource) -> dict[str, Any]:
-    if isinstance(source, FixedSource):
-        parts = [
-            [{"entry": word} if isinstance(word, VocabularyEntry) else word for word in part]
-            for part in source.parts
-        ]
-        return {"parts": parts}
-    if source.strategy.draws_on_raw_text:
-        return {
-            "label_words": {},
-            "pool": [],
-            "raw": [" ".join(item.words) for item in source.pool],
-        }
-    pool = [
-        {"text": item.text, "words": item.offsets, "spans": [asdict(span) for span in item.spans]}
-        for item in source.pool
-    ]
-    return {"label_words": dict(source.render.label_words), "pool": pool}
+def stored_terms(folder: Path) -> tuple[TermList, ...]:
+    if "terms" not in read_manifest(folder).evidence:
+        return ()
+    return Terms.load(folder, "cpu").lists

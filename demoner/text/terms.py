@@ -3,22 +3,23 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
+from demoner.text.schemes import OUTSIDE
 from demoner.text.sentence import UNSPACED, Sentence
-from demoner.text.term_words import TermWords
 
-# Only a space between two letters or digits matters: "1 , 2 - DMH" is "1,2-DMH".
 _LETTER = rf"[^\W{UNSPACED}]"
-_IDLE_SPACE = re.compile(rf"(?<!{_LETTER}) | (?!{_LETTER})")
-_MOST_CORRECTIONS = 100
+_SPACE_BESIDE_A_MARK = re.compile(rf"(?<!{_LETTER}) | (?!{_LETTER})")
 
 
-def _key(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split())
-    return _IDLE_SPACE.sub("", text) if " " in text else text
+class Case(IntEnum):
+    """How the letter case of a text compares with a term's, from the closest."""
+
+    SAME = 0
+    MORE_CAPITALS = 1  # "Aspirin" or "ASPIRIN", for the term "aspirin".
+    FEWER_CAPITALS = 2  # "turkey", for the term "Turkey".
 
 
 class Match(NamedTuple):
@@ -27,7 +28,7 @@ class Match(NamedTuple):
     start: int
     end: int
     labels: tuple[str, ...]
-    is_exact: bool  # False if the letter case differs.
+    case: Case
 
 
 class TermList:
@@ -35,40 +36,74 @@ class TermList:
 
     def __init__(self, by_type: dict[str, list[str]]) -> None:
         self.by_type = by_type
-        self._exact: dict[str, tuple[str, ...]] = {}
-        self._folded: dict[str, tuple[str, ...]] = {}
+        # For each spelling in lower case, the terms with that spelling and their types.
+        self._entries: dict[str, tuple[tuple[str, str], ...]] = {}
         for label, terms in by_type.items():
-            own = (label,)
-            for key in map(_key, terms):
-                for table, spelling in ((self._exact, key), (self._folded, key.casefold())):
-                    if label not in (known := table.setdefault(spelling, own)):
-                        table[spelling] = known + own
-        self._sorted = sorted(self._folded)
+            for term in map(_normalised, terms):
+                folded = term.casefold()
+                known = self._entries.get(folded, ())
+                if (term, label) not in known:
+                    self._entries[folded] = (*known, (term, label))
+        self._sorted = sorted(self._entries)
 
     def __len__(self) -> int:
-        return len(self._exact)
+        return sum(len(entries) for entries in self._entries.values())
 
     @property
     def is_glossary(self) -> bool:
-        """A shorter list is the user's own corrections, and so is trusted over the tagger."""
-        return len(self) > _MOST_CORRECTIONS
+        return len(self) > 100
 
-    @cached_property
-    def words(self) -> dict[str, TermWords]:
-        return {label: TermWords(terms) for label, terms in self.by_type.items()}
+    def only(self, labels: Collection[str]) -> "TermList":
+        """The terms of these types, and those of type O."""
+        kept = {*labels, OUTSIDE}
+        return TermList({label: terms for label, terms in self.by_type.items() if label in kept})
 
     def matches(self, sentence: Sentence) -> Iterator[Match]:
-        """The longest term that starts at each word."""
-        offsets, keys = sentence.offsets, self._sorted
+        """Every run of whole words that spells a term."""
+        offsets = sentence.offsets
         for start, (left, _) in enumerate(offsets):
-            longest = None
             for end in range(start + 1, len(offsets) + 1):
-                key = _key(sentence.text[left : offsets[end - 1][1]])
-                place = bisect_left(keys, folded := key.casefold())
-                if not key or place == len(keys) or not keys[place].startswith(folded):
-                    break  # No term starts like this.
-                if keys[place] == folded:
-                    exact = self._exact.get(key)
-                    longest = Match(start, end, exact or self._folded[folded], exact is not None)
-            if longest:
-                yield longest
+                right = offsets[end - 1][1]
+                text = _normalised(sentence.text[left:right])
+                if not self._starts_a_term(text):
+                    break
+                if match := self._match(text, start, end):
+                    yield match
+
+    def _starts_a_term(self, text: str) -> bool:
+        folded = text.casefold()
+        place = bisect_left(self._sorted, folded)
+        return bool(text) and place < len(self._sorted) and self._sorted[place].startswith(folded)
+
+    def _match(self, text: str, start: int, end: int) -> Match | None:
+        """The terms that are closest to `text` in letter case decide its types."""
+        labels_by_case: dict[Case, list[str]] = {}
+        for term, label in self._entries.get(text.casefold(), ()):
+            case = _compare_case(text, term, label)
+            if case is not None:
+                labels_by_case.setdefault(case, []).append(label)
+        if not labels_by_case:
+            return None
+        closest = min(labels_by_case)
+        return Match(start, end, tuple(dict.fromkeys(labels_by_case[closest])), closest)
+
+
+def _compare_case(text: str, term: str, label: str) -> Case | None:
+    """None where the difference in case makes `text` another word than the term."""
+    if text == term:
+        return Case.SAME
+    if label == OUTSIDE:
+        return None  # To rule out "may" says nothing of "May".
+    if term.isupper() and text.islower() and " " not in term:
+        return None  # "us" is not "US", and "who" is not "WHO".
+    for ours, theirs in zip(term, text, strict=False):
+        if ours.isupper() and theirs.islower():
+            return Case.FEWER_CAPITALS
+    return Case.MORE_CAPITALS
+
+
+def _normalised(text: str) -> str:
+    """Only a space between two letters or digits is kept, so "1 , 2 - DMH" is "1,2-DMH"."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = " ".join(text.split())
+    return _SPACE_BESIDE_A_MARK.sub("", text) if " " in text else text

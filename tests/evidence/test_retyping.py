@@ -5,6 +5,7 @@ import transformers
 
 import demoner
 from demoner import Tagger
+from demoner.evidence.base import Batch
 from demoner.evidence.retyping import Retyper
 from demoner.model.decoding import Transitions, decode
 from demoner.model.masked_lm import MaskedLM
@@ -46,7 +47,7 @@ def test_an_answer_is_the_state_behind_the_librarys_own_scores():
 @pytest.mark.parametrize(("lead", "label"), [(1, "LOC"), (6, "PER")])
 def test_only_an_unsure_type_is_corrected_and_the_span_stays_as_likely(retyper, lead, label):
     given = scores({"O": 5}, {"B-PER": lead, "B-LOC": 0}, {"E-PER": lead, "E-LOC": 0})
-    (changed,) = retyper.rescored([sentence("In Los Angeles")], [given], FREE, TAGS)
+    (changed,) = retyper.weigh(Batch([sentence("In Los Angeles")], [0], TAGS, FREE), [given])
     (span,) = spans_from_tags(TAGS[tag] for tag in decode([changed], FREE)[0].tags)
     assert (span.start, span.end, span.label) == (1, 3, label)
     assert changed.max(1) == pytest.approx(given.max(1))
@@ -55,7 +56,7 @@ def test_only_an_unsure_type_is_corrected_and_the_span_stays_as_likely(retyper, 
 def test_a_type_with_no_mention_is_known_by_its_name(retyper):
     alone = Retyper.fitted(retyper.model, [sentence("[Ada|PER] left .")], NAMES)
     given = scores({"O": 5}, {"S-PER": 1, "S-LOC": 0})
-    (changed,) = alone.rescored([sentence("In Chicago")], [given], FREE, TAGS)
+    (changed,) = alone.weigh(Batch([sentence("In Chicago")], [0], TAGS, FREE), [given])
     assert TAGS[changed[1].argmax()] == "S-LOC"
 
 

@@ -11,7 +11,7 @@ import pytest
 import demoner
 from demoner import DemonerError, Tagger
 from demoner.cli import main
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.model.demo_source import demo_ids
 from demoner.store.export import convert
 from tests.helpers import EXAMPLE, FIXTURES, TINY, json_lines

@@ -55,7 +55,11 @@ def test_a_model_goes_to_the_hub_and_comes_back_at_any_revision(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "held"),
-    [("v2-fixed", "labelled sentences"), ("v3-related", "raw text"), ("v3-terms", "terms")],
+    [
+        ("v2-fixed", "labelled sentences"),
+        ("v3-related", "raw text"),
+        ("v3-terms", "a list of terms"),
+    ],
 )
 def test_a_model_that_holds_text_is_not_uploaded_unasked(name, held, monkeypatch):
     monkeypatch.setattr(

@@ -70,8 +70,8 @@ def weights_of(network: Network, demo: DemoIds) -> Weights:
         embedding_norm=_part(embeddings.LayerNorm),
         projection=projection and _part(projection),
         layers=layers,
-        heads=model.config.num_attention_heads,
-        head=_part(network.head),
+        attention_heads=model.config.num_attention_heads,
+        head=network.head,
         transitions=network.transitions(),
     )
 

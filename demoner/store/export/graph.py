@@ -12,9 +12,12 @@ import numpy as np
 from onnx import TensorProto
 
 from demoner.store.export.builder import Builder
-from demoner.store.export.files import CRF_OUTPUTS, DATA_FILE, EMISSIONS, GRAPH_FILE, INPUTS
+from demoner.store.export.names import CRF_OUTPUTS, EMISSIONS, INPUT_IDS, IS_SUBWORD, IS_WORD_START
 from demoner.store.export.precision import Fp32, Int8
 from demoner.store.export.weights import Layer, Linear, Norm, Weights
+from demoner.store.files import GRAPH_DATA_FILE, GRAPH_FILE
+
+INPUTS = INPUT_IDS, IS_SUBWORD, IS_WORD_START
 
 
 @dataclass(frozen=True)
@@ -39,23 +42,25 @@ def write_graph(weights: Weights, folder: Path, *, int8: bool) -> None:
     kinds = np.int64, np.bool_, np.bool_
     inputs = {name: (kind, ["windows", "length"]) for name, kind in zip(INPUTS, kinds, strict=True)}
     outputs = {
-        EMISSIONS: (np.float32, ["words", len(weights.head.bias)]),
+        EMISSIONS: (np.float32, ["words", len(weights.transitions.start)]),
         **{name: (np.float32, item.shape) for name, item in zip(CRF_OUTPUTS, crf, strict=True)},
     }
-    op.save(folder / GRAPH_FILE, DATA_FILE, inputs, outputs)
+    op.save(folder / GRAPH_FILE, GRAPH_DATA_FILE, inputs, outputs)
 
 
 class _Graph:
     def __init__(self, op: Builder, weights: Weights, int8: bool) -> None:
         self._op, self._weights = op, weights
         self._matrices = Int8(op) if int8 else Fp32(op)
-        self._head_size = len(weights.head.weight) // weights.heads
+        self._head_size = len(weights.layers[0].query.bias) // weights.attention_heads
         self._ids, is_subword, is_word_start = INPUTS
         self._subwords, self._words = self._packing(is_subword), self._packing(is_word_start)
         self._length = op("Shape", self._ids, start=1)
         penalty = op("Where", is_subword, np.float32(0), np.float32(-1e30))
         self._padding = op("Unsqueeze", penalty, [1])
-        self._grid_of_heads = op("Concat", [weights.heads], op("Shape", self._ids), [-1], axis=0)
+        self._grid_of_heads = op(
+            "Concat", [weights.attention_heads], op("Shape", self._ids), [-1], axis=0
+        )
 
     def emissions(self) -> str:
         op, weights = self._op, self._weights
@@ -64,10 +69,10 @@ class _Graph:
             states = self._layer(layer, states, states, self._subwords)
         places = op("Gather", op("Reshape", self._subwords.slots, [-1]), self._words.cells)
         states = self._layer(weights.layers[-1], states, op("Gather", states, places), self._words)
-        return Fp32(op).linear(states, weights.head)
+        return weights.head.export(op, states)
 
     def _packing(self, is_chosen: str) -> _Packing:
-        op, heads = self._op, np.arange(self._weights.heads, dtype=np.int64)
+        op, heads = self._op, np.arange(self._weights.attention_heads, dtype=np.int64)
         flat = op("Reshape", is_chosen, [-1])
         cells = op("Reshape", op("NonZero", flat), [-1])
         count = op("CumSum", op("Cast", flat, to=TensorProto.INT64), 0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from demoner.model.decoding import Array, Transitions
+from demoner.model.heads.base import Head
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,6 @@ class Weights:
     embedding_norm: Norm
     projection: Linear | None  # Small ELECTRA models have narrower embeddings than layers.
     layers: list[Layer]
-    heads: int
-    head: Linear
+    attention_heads: int
+    head: Head
     transitions: Transitions
