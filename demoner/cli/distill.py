@@ -23,11 +23,16 @@ def run(options: argparse.Namespace) -> None:
     from demoner.training.distilling import distil
 
     _, standings = distil(settings, options.strategy, options.template)
-    if is_first_process():
-        header = ["Tagger", "Words a second", "Agreement", *["Dev F1"] * bool(settings.dev)]
-        rows = [
-            [name, f"{one.words_a_second:,.0f}", percent(one.agreement), percent(one.dev_f1 or 0)]
-            for name, one in standings.items()
-        ]
-        print_table("On raw text that was held out", header, [row[: len(header)] for row in rows])
-        print(f"Saved the student in {settings.output}")
+    if not is_first_process():
+        return
+    header = ["Tagger", "Words a second", "Agreement"]
+    if settings.dev:
+        header.append("Dev F1")
+    rows = []
+    for name, standing in standings.items():
+        row = [name, f"{standing.words_a_second:,.0f}", percent(standing.agreement)]
+        if standing.dev_f1 is not None:
+            row.append(percent(standing.dev_f1))
+        rows.append(row)
+    print_table("On raw text that was held out", header, rows)
+    print(f"Saved the student in {settings.output}")

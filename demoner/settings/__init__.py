@@ -2,5 +2,13 @@
 
 # ruff: noqa: F401
 from demoner.settings.resolving import read_yaml, resolve, validate
-from demoner.settings.schema import DATA_SETTINGS, DemoSettings, ReadSettings, RunSettings, Settings
+from demoner.settings.schema import (
+    DATA_SETTINGS,
+    LOCAL_FOLDER,
+    DemoSettings,
+    ReadSettings,
+    RunSettings,
+    Settings,
+    without_paths,
+)
 from demoner.settings.values import each_source

@@ -36,7 +36,8 @@ def resolve(config: str | os.PathLike[str] | None = None, **given: Any) -> Setti
     """Arguments win over the YAML file, and the file over the recipe."""
     values = _read_config(Path(config)) if config is not None else {}
     values.update({name: value for name, value in given.items() if value is not None})
-    return validate(Settings, RECIPES.get(str(values.get("recipe")), {}) | values)
+    recipe = RECIPES.get(str(values.get("recipe")), {})
+    return validate(Settings, recipe | values)
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:

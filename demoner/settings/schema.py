@@ -1,7 +1,7 @@
 """The settings, in groups. A group's docstring is its title in `--help` and in the manual."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +10,13 @@ from demoner.settings import values
 from demoner.settings.values import Count, Location, Names, Pairs, Rate, Score, Share, setting
 
 DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled", "weak", "terms")
+# Each of these names a model: a folder, or a repository on the Hub.
+MODEL_SETTINGS = ("encoder", "source", "retrieval_model")
+
+# What stored settings hold in place of the user's paths and data.
+LOCAL_FOLDER = "<folder>"
+_LOCAL_FILE = "<file>"
+_IN_MEMORY = "<in memory>"
 
 
 class SettingGroup(BaseModel):
@@ -23,11 +30,9 @@ class DataSettings(SettingGroup):
     dev: Any = setting(None, "data to choose demonstrations or the best epoch on")
     test: Any = setting(None, "data to score the finished tagger on")
     unlabeled: Any = setting(None, "raw text to learn from too, by self-training")
-    weak: Any = setting(None, "noisy labels, such as a language model's", neutral=None)
+    weak: Any = setting(None, "noisy labels, to train on but never score on", neutral=None)
     terms: Any = setting(None, "known names, each with its type", neutral=None)
-    rounds: values.Whole = setting(
-        2, "rounds on raw text or weak labels, each on up to 1,200 sentences"
-    )
+    rounds: values.Whole = setting(2, "rounds on raw text, each on up to 1,200 sentences")
     output: Location | None = setting(None, "the model folder (default: a new one under runs/)")
     overwrite: bool = setting(False, "replace the model already in the output folder")
     resume: bool = setting(False, "go on from a stopped run's last checkpoint")
@@ -143,16 +148,33 @@ class LearningSettings(SettingGroup):
 
 
 class Settings(LearningSettings, ModelSettings, AppendingSettings, DemoSettings, DataSettings):
+    def as_json(self) -> dict[str, Any]:
+        """Data held in memory and functions are named, not copied."""
+        return {name: _as_json(name, value) for name, value in self}
+
     def stored(self) -> dict[str, Any]:
-        """As JSON. Data held in memory and functions are named, not copied."""
-        return {name: _storable(name, value) for name, value in self}
+        """As a model folder holds them."""
+        return without_paths(self.as_json())
 
 
-def _storable(name: str, value: Any) -> Any:
+def _as_json(name: str, value: Any) -> Any:
     if name in DATA_SETTINGS and value is not None:
         if values.is_file_list(value):
-            return list(map(os.fspath, value))
-        return os.fspath(value) if isinstance(value, str | os.PathLike) else "<in memory>"
+            return [os.fspath(file) for file in value]
+        return os.fspath(value) if isinstance(value, str | os.PathLike) else _IN_MEMORY
     if callable(value):
         return f"{value.__module__}:{getattr(value, '__name__', type(value).__name__)}"
     return value
+
+
+def without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings as JSON, with a placeholder for each of the user's paths. Hub names stay."""
+    cleaned = dict(settings)
+    for name, value in settings.items():
+        if value is None:
+            continue
+        if name in DATA_SETTINGS and value != _IN_MEMORY:
+            cleaned[name] = _LOCAL_FILE
+        elif name == "output" or (name in MODEL_SETTINGS and not values.is_hub_name(value)):
+            cleaned[name] = LOCAL_FOLDER
+    return cleaned

@@ -7,15 +7,24 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 _FILE_NAME = re.compile(r"\S+(?:\.\w{2,8}|/\S+)", re.ASCII)
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
 def _pairs(value: Any, separator: str = ",") -> Any:
     if not isinstance(value, str):
         return value
-    pairs = [item.partition("=") for item in re.split(separator, value)]
-    if not all(key.strip() and word.strip() for key, _, word in pairs):
-        raise ValueError("write it as NAME=value,NAME=value")
-    return {key.strip(): word.strip() for key, _, word in pairs}
+    pairs = {}
+    for item in re.split(separator, value):
+        name, _, text = item.partition("=")
+        if not (name.strip() and text.strip()):
+            raise ValueError("write it as NAME=value,NAME=value")
+        pairs[name.strip()] = text.strip()
+    return pairs
+
+
+def _descriptions(value: Any) -> Any:
+    """A comma divides two descriptions only where a name and an equals sign follow it."""
+    return _pairs(value, separator=",(?=[^,=]+=)")
 
 
 def _names(value: Any) -> Any:
@@ -33,7 +42,7 @@ def _language(value: Any) -> str | None:
         return None
     code = "no" if value is False else str(value).lower()  # YAML reads Norwegian's code as False.
     if not re.fullmatch("[a-z]{2,3}([-_][a-z0-9]+)*", code):
-        raise ValueError("give a code such as de or pt-BR")
+        raise ValueError("give the language's code, such as de for German, or pt-BR")
     return re.split("[-_]", code)[0]
 
 
@@ -46,8 +55,7 @@ def _device(value: Any) -> str:
 
 Device = Annotated[str, BeforeValidator(_device)]
 Pairs = Annotated[dict[str, str], BeforeValidator(_pairs)]
-# A comma divides two descriptions only where a name and an equals sign follow it.
-Descriptions = Annotated[dict[str, str], BeforeValidator(lambda v: _pairs(v, ",(?=[^,=]+=)"))]
+Descriptions = Annotated[dict[str, str], BeforeValidator(_descriptions)]
 Names = Annotated[list[str | int], BeforeValidator(_names)]
 Location = Annotated[str, BeforeValidator(_path), Field(min_length=1)]
 Language = Annotated[str | None, BeforeValidator(_language)]
@@ -71,12 +79,19 @@ def is_file_list(data: Any) -> bool:
     """Whether a list names files. Strings may also be raw texts, which look unlike file names."""
     if not (isinstance(data, list | tuple) and data):
         return False
-    if not all(isinstance(item, str | os.PathLike) for item in data):
-        return False
-    return all(
-        not isinstance(item, str) or _FILE_NAME.fullmatch(item) or os.path.exists(item)  # noqa: PTH110
-        for item in data
-    )
+    return all(map(_names_a_file, data))
+
+
+def _names_a_file(item: Any) -> bool:
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    # Path.exists would raise an error for a text that is too long to be a name.
+    return bool(_FILE_NAME.fullmatch(item)) or os.path.exists(item)  # noqa: PTH110
+
+
+def is_hub_name(name: str) -> bool:
+    """As in transformers, a local folder wins over the repository of the same name."""
+    return bool(_HUB_NAME.fullmatch(name)) and not os.path.isdir(name)  # noqa: PTH112
 
 
 def each_source(data: Any) -> list[Any]:

@@ -44,9 +44,10 @@ def summed_loss(
     network: Network, states: torch.Tensor, examples: Sequence[Example], margin: float
 ) -> torch.Tensor:
     """`states` is (words of all the examples, hidden)."""
+    scores = network.head(states)
     if taught := [example.taught for example in examples if example.taught is not None]:
         targets = torch.cat(taught).to(states.device)
-        return torch.nn.functional.cross_entropy(network.head(states), targets, reduction="sum")
+        return torch.nn.functional.cross_entropy(scores, targets, reduction="sum")
     tags = [network.tag_ids(example.sentence) for example in examples]
     unsure = [example.unsure for example in examples]
-    return network.crf.loss(network.head(states), tags, unsure, margin)
+    return network.crf.loss(scores, tags, unsure, margin)

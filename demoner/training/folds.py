@@ -1,16 +1,17 @@
 """Cross-validation: how good the tagger is, when there is no test set."""
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from collections.abc import Sequence
+from dataclasses import astuple, replace
 from functools import partial
 from typing import Any
 
 from demoner.evaluation.intervals import f1_interval
 from demoner.evaluation.scores import Entities, score
-from demoner.tagging.prediction import Predictor
 from demoner.text.sentence import Entity, Sentence
-from demoner.training.context import TrainingContext
+from demoner.training.data import TrainingData
+from demoner.training.job import Job
+from demoner.training.pipeline import Pipeline
 
 
 def assign_folds(sentences: Sequence[Sentence], folds: int, seed: int) -> list[int]:
@@ -22,26 +23,32 @@ def assign_folds(sentences: Sequence[Sentence], folds: int, seed: int) -> list[i
 
 
 def cross_validate(
-    context: TrainingContext, folds: int, fit: Callable[[Sequence[Sentence], str], Predictor]
+    pipeline: Pipeline, data: TrainingData, job: Job, *, folds: int, seed: int
 ) -> tuple[Entities, Entities]:
-    """Every sentence's gold entities, and those of the tagger that did not see it."""
-    sentences = context.data.train
-    assigned = assign_folds(sentences, folds, context.settings.seed)
+    """Each training sentence's gold entities, and those found by a tagger that did not see it.
 
-    def run(fold: int, held: list[Sentence]) -> list[Any]:
-        rest = [item for item, own in zip(sentences, assigned, strict=True) if own != fold]
-        found = fit(rest, f"fold {fold + 1} of {folds}").predict(held, context.workers)
-        return [[astuple(entity) for entity in item.entities] for item in found]
-
-    gold, predicted = [], []
-    for fold in sorted(set(assigned)):
-        held = [item for item, own in zip(sentences, assigned, strict=True) if own == fold]
-        rows = context.checkpoints.remembered(
-            f"fold {fold + 1} of {folds}", partial(run, fold, held), write=context.workers.rank == 0
-        )
-        gold += [sentence.entities for sentence in held]
-        predicted += [[Entity(*values) for values in row] for row in rows]
+    Weakly labelled sentences are trained on in every fold, and scored in none.
+    """
+    assigned = list(zip(data.train, assign_folds(data.train, folds, seed), strict=True))
+    gold: list[Sequence[Entity]] = []
+    predicted: list[Sequence[Entity]] = []
+    for fold in range(folds):
+        held_out = [sentence for sentence, own_fold in assigned if own_fold == fold]
+        rest = [sentence for sentence, own_fold in assigned if own_fold != fold]
+        fold_job = job.aside(f"fold {fold + 1} of {folds}")
+        work = partial(_train_and_tag, pipeline, replace(data, train=rest), held_out, fold_job)
+        for row in fold_job.remembered(work):
+            predicted.append([Entity(*values) for values in row])
+        gold += [sentence.all_entities for sentence in held_out]
     return gold, predicted
+
+
+def _train_and_tag(
+    pipeline: Pipeline, data: TrainingData, held_out: Sequence[Sentence], job: Job
+) -> list[list[tuple[Any, ...]]]:
+    """The entities come as tuples, which a checkpoint can hold."""
+    tagger = pipeline.train(data, job)
+    return [[astuple(entity) for entity in found] for found in job.tag(tagger, held_out)]
 
 
 def folds_report(gold: Entities, predicted: Entities, folds: int) -> dict[str, Any]:

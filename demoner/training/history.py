@@ -44,8 +44,10 @@ class History:
             accelerator = Accelerator(log_with=tracker, project_dir=str(folder))
             accelerator.init_trackers("demoner")
             self._trackers = accelerator.trackers
-            has_files = tracking.LOGGER_TYPE_TO_CLASS[tracker].requires_logging_directory
-            notice(f"logging with {tracker}" + (f" in {folder}" if has_files else ""))
+            if tracking.LOGGER_TYPE_TO_CLASS[tracker].requires_logging_directory:
+                notice(f"logging with {tracker} in {folder}")
+            else:
+                notice(f"logging with {tracker}")
         try:
             yield
         finally:
@@ -59,5 +61,6 @@ def check_tracker(name: str | None) -> None:
         return
     if name not in tracking.LOGGER_TYPE_TO_CLASS:
         raise unknown_name("tracker", name, tracking.LOGGER_TYPE_TO_CLASS)
-    if name in tracking.LoggerType and name not in map(str, tracking.get_available_trackers()):
+    installed = [str(tracker) for tracker in tracking.get_available_trackers()]
+    if name in tracking.LoggerType and name not in installed:
         raise DemonerError(f"--log-with {name} needs that package; run: pip install {name}")

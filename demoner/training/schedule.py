@@ -8,6 +8,13 @@ from functools import lru_cache
 from demoner.settings import Settings
 
 _AVERAGE_EVERY = 3
+# The defaults are set for this many sentences, and scale from there by a power law.
+_USUAL_SENTENCES = 25
+_USUAL_BATCH_SIZE = 5
+_LARGEST_BATCH_SIZE = 32
+_USUAL_EPOCHS = 20
+_FEWEST_EPOCHS = 2
+_FEWEST_STEPS = 80
 
 
 @lru_cache(maxsize=1)
@@ -19,6 +26,8 @@ def _shuffled(size: int, seed: str) -> list[int]:
 
 @dataclass(frozen=True)
 class Schedule:
+    """`warmup` and `average` are shares of the steps: the first ones, and the last ones."""
+
     sentences: int
     batch_size: int
     epochs: int
@@ -29,12 +38,17 @@ class Schedule:
     @classmethod
     def of(cls, sentences: int, settings: Settings) -> "Schedule":
         """25 sentences get 20 epochs in batches of 5; more get fewer epochs, in larger ones."""
-        scale = sentences / 25
-        batch_size = settings.batch_size or min(32, max(5, round(5 * scale**0.3)))
-        steps_an_epoch = math.ceil(sentences / batch_size)
-        epochs = max(2, round(20 * scale**-0.35), math.ceil(80 / steps_an_epoch))
+        scale = sentences / _USUAL_SENTENCES
+        batch_size = settings.batch_size
+        if batch_size is None:
+            scaled_size = round(_USUAL_BATCH_SIZE * scale**0.3)
+            batch_size = min(_LARGEST_BATCH_SIZE, max(_USUAL_BATCH_SIZE, scaled_size))
+        epochs = settings.epochs
+        if epochs is None:
+            scaled_epochs = round(_USUAL_EPOCHS * scale**-0.35)
+            steps_an_epoch = math.ceil(sentences / batch_size)
+            epochs = max(_FEWEST_EPOCHS, scaled_epochs, math.ceil(_FEWEST_STEPS / steps_an_epoch))
         average = 0.0 if settings.keeps_best else settings.average
-        epochs = settings.epochs or epochs
         return cls(sentences, batch_size, epochs, settings.warmup, average, settings.seed)
 
     @property
@@ -53,12 +67,14 @@ class Schedule:
 
     def rate_factor(self, step: int) -> float:
         """The rate rises, and then falls to zero. It stays at its peak if weights are averaged."""
-        rising = int(self.warmup * self.steps)
-        if step < rising:
-            return (step + 1) / (rising + 1)
-        return 1.0 if self.average else (self.steps - step) / (self.steps - rising)
+        warmup_steps = int(self.warmup * self.steps)
+        if step < warmup_steps:
+            return (step + 1) / (warmup_steps + 1)
+        if self.average:
+            return 1.0
+        return (self.steps - step) / (self.steps - warmup_steps)
 
     def is_averaged(self, step: int) -> bool:
-        """Whether the weights after this step go into the mean. The last step's always do."""
-        left = self.steps - 1 - step
-        return left < self.average * self.steps and left % _AVERAGE_EVERY == 0
+        """Whether the weights after this step go into the mean. If any do, the last do."""
+        steps_left = self.steps - 1 - step
+        return steps_left < self.average * self.steps and steps_left % _AVERAGE_EVERY == 0

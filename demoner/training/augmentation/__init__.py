@@ -1,0 +1,1 @@
+"""More to learn from: mentions that are swapped, and known terms in their place."""
