@@ -67,6 +67,8 @@ class Handler(BaseHTTPRequestHandler):
                 [{"type": "file", "path": k, "size": len(files[k]), "oid": tags[k]} for k in files],
                 {},
             )
+        if action == "resolve" and file not in files:
+            return 404, {}, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": sha}
         if action == "resolve":
             return 200, files[file], {"X-Repo-Commit": sha, "ETag": tags[file]}
         about = {"id": name, "sha": sha, "private": repos[name]["private"]}

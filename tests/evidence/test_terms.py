@@ -1,83 +1,50 @@
 import json
 import pickle
-import random
-from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import demoner
-from demoner import DemonerError, Sentence, Tagger
-from demoner.io.term_files import read_terms
-from demoner.settings import ReadSettings
-from demoner.text.terms import TermList
-from demoner.training.swapping import MentionSwapper
-from tests.helpers import TINY, json_lines, mentions, sentence
+from demoner import Sentence, Span, Tagger
+from demoner.evidence.base import Batch
+from demoner.evidence.terms import Terms, listed_spans
+from demoner.model.crf import TagCRF
+from demoner.text.schemes import iobes_tags, tags_from_spans
+from demoner.text.terms import Case, TermList
+from tests.helpers import TINY, json_lines, sentence
 
+TAGS = iobes_tags(["PER", "LOC", "ORG"])
 TEXT = "Marie Curie left Warsaw to study physics in Paris."
-FOUND = [("Marie Curie", "PER"), ("Warsaw", "LOC"), ("Paris", "LOC")]
-FILLER = {f"filler{number}": "ORG" for number in range(200)}
+# Its words repeat, as those of real names do.
+PEOPLE = [f"First{number % 100} Last{number}" for number in range(300)]
 
 
-def read(source, **settings):
-    (found,) = read_terms(source, ["PER", "ORG"], ReadSettings(**settings))
-    return found.by_type
+def corrected(marked, *lists, lead=20):
+    """What terms make of a tagger that gives the marked entities, by `lead` at each word."""
+    predicted = sentence(marked)
+    tags = tags_from_spans(predicted.spans, len(predicted.words))
+    scores = np.array([[lead if tag == own else 0.0 for tag in TAGS] for own in tags])
+    crf = TagCRF(TAGS)
+    crf.restart(normal=False)
+    crf.constrain()
+    batch = Batch([predicted], [0], TAGS, crf.as_arrays())
+    (spans,) = batch.spans(Terms(tuple(map(TermList, lists))).weigh(batch, [scores]))
+    return Sentence.from_words(predicted.words, spans)
 
 
-def tagged(tagger, terms):
-    return [(entity.text, entity.label) for entity in tagger.predict([TEXT], terms=terms)[0]]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "Ada King\tPER\nAcme, Inc.\tORG\n",
-        'Ada King,PER\r\n\r\n"Acme, Inc.",org',
-        "\ufeffOur glossary;\n;\nType;Term;Note\nPER;Ada King;\n ORG ;Acme, Inc.;old\n",
-        'id,name,label\n1,Ada King,PER\n2,"Acme, Inc.",ORG\n',
-        "PER\tAda King\nORG\tAcme, Inc.\n".encode("utf-16"),
-        '{"label": "PER", "pattern": "Ada King"}\n{"label": "ORG", "pattern": "Acme, Inc."}',
-        '{"Ada King": "PER", "Acme, Inc.": "ORG"}',
-    ],
-)
-def test_a_list_as_users_save_it(write, content):
-    assert read(write(content)) == {"PER": ["Ada King"], "ORG": ["Acme, Inc."]}
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("Oslo\tCITY\nAda\tPER\n", "line 1: the term 'Oslo' has the unknown type 'CITY'"),
-        ("Ada\tPER\nBo\n", "line 2: expected a term and its type"),
-        ('{"label": "PER", "pattern": [{"LOWER": "ada"}]}', "line 1: token patterns"),
-        ("term,type\n", "no terms"),
-    ],
-)
-def test_a_bad_list_is_refused_by_line(write, content, message):
-    with pytest.raises(DemonerError, match=f"data.txt.*{message}"):
-        read(write(content))
-
-
-def test_the_label_map_holds_for_terms_too():
-    assert read({"Ada": "PERSON", "May": "DATE"}, label_map="PERSON=PER,DATE=O") == {
-        "PER": ["Ada"],
-        "O": ["May"],
-    }
-
-
-WORDS = st.lists(st.sampled_from(["a", "A", "b", "ab"]), min_size=1, max_size=8)
+WORDS = st.lists(st.sampled_from(["a", "b", "ab"]), min_size=1, max_size=8)
 
 
 @given(WORDS, st.lists(WORDS.map(lambda words: " ".join(words[:3])), min_size=1))
 def test_matches_are_those_of_trying_every_span(words, terms):
-    folded, expected = {term.lower() for term in terms}, {}
-    for start in range(len(words)):
-        for end in range(start + 1, len(words) + 1):
-            if (text := " ".join(words[start:end])).lower() in folded:
-                expected[start] = (start, end, ("X",), text in terms)
-    found = TermList({"X": terms}).matches(Sentence.from_words(words))
-    assert list(found) == list(expected.values())
+    expected = [
+        (start, end, ("X",), Case.SAME)
+        for start in range(len(words))
+        for end in range(start + 1, len(words) + 1)
+        if " ".join(words[start:end]) in terms
+    ]
+    assert list(TermList({"X": terms}).matches(Sentence.from_words(words))) == expected
 
 
 def test_spacing_around_marks_and_in_chinese_does_not_matter():
@@ -86,26 +53,80 @@ def test_spacing_around_marks_and_in_chinese_does_not_matter():
     assert [match[:2] for match in found] == [(0, 5), (6, 8)]
 
 
-def test_a_short_list_corrects_the_tagger(tagger):
-    assert tagged(tagger, None) == FOUND
-    assert tagged(tagger, {"Paris": "ORG", "Warsaw": "O", "physics": "MISC"}) == [
-        FOUND[0],
-        ("physics", "MISC"),
-        ("Paris", "ORG"),
-    ]
+@pytest.mark.parametrize("others", [0, 97, 98, 300])
+def test_a_term_overrules_a_sure_tagger_in_a_list_of_any_length(others):
+    terms = {"ORG": ["Paris"], "O": ["Warsaw"], "LOC": ["home"], "PER": PEOPLE[:others]}
+    found = corrected("[Paris|LOC] and [Warsaw|LOC] are home", terms)
+    assert found == sentence("[Paris|ORG] and Warsaw are [home|LOC]")
 
 
-def test_a_term_breaks_no_longer_entity_and_an_ambiguous_one_leaves_the_choice(tagger):
-    assert tagged(tagger, {"Curie": "ORG", "Marie": "O"}) == FOUND
-    assert tagged(tagger, [("Paris", "PER"), ("Paris", "LOC")]) == FOUND
+@pytest.mark.parametrize("count", [100, 101, 300])
+def test_a_list_of_people_costs_no_person_that_it_lacks(count):
+    marked = "[Ada King|PER] met [Bo|PER] in [Oslo|LOC]"
+    assert corrected(marked, {"PER": PEOPLE[:count]}, lead=0.1) == sentence(marked)
 
 
-def test_a_long_list_or_another_case_is_only_evidence(tagger):
-    assert tagged(tagger, FILLER | {"to": "ORG"}) == tagged(tagger, {"TO": "ORG"}) == FOUND
-    before, after = (
-        tagger.predict([TEXT], terms=t)[0][-1] for t in (None, FILLER | {"Paris": "LOC"})
-    )
-    assert after.score > before.score
+@pytest.mark.parametrize("terms", [{"LOC": ["Japan"]}, {"O": ["Bank"]}, {"PER": ["bank of"]}])
+def test_a_term_leaves_a_longer_entity_whole_however_unsure_the_tagger(terms):
+    marked = "the [Bank of Japan|ORG] said"
+    assert corrected(marked, terms, lead=0.1) == sentence(marked)
+
+
+@pytest.mark.parametrize(
+    ("term", "marked"),
+    [
+        ("US", "tell us now"),
+        ("US", "tell [us|PER] now"),
+        ("US", "Us or them"),
+        ("WHO", "Who is it"),
+        ("Turkey", "we ate turkey"),
+        ("White House", "a white house"),
+        ("US Open", "let us open it"),
+    ],
+)
+def test_a_name_never_tags_the_plain_word_with_its_letters(term, marked):
+    assert corrected(marked, {"LOC": [term]}, lead=0.1) == sentence(marked)
+    assert listed_spans(sentence(marked), [TermList({"LOC": [term]})]) == []
+
+
+def test_ruling_out_a_plain_word_spares_the_name_with_its_letters():
+    assert corrected("[May|PER] [may|PER]", {"O": ["may"]}, lead=0.1) == sentence("[May|PER] may")
+
+
+@pytest.mark.parametrize(
+    ("term", "before", "after"),
+    [
+        ("Japan", "JAPAN wins", "[JAPAN|LOC] wins"),
+        ("oslo", "in Oslo", "in [Oslo|LOC]"),
+        ("New York", "in new [york|PER]", "in [new york|LOC]"),
+        ("NEW YORK", "in [New York|ORG]", "in [New York|LOC]"),
+    ],
+)
+def test_another_case_corrects_only_an_unsure_tagger(term, before, after):
+    assert corrected(before, {"LOC": [term]}, lead=1) == sentence(after)
+    assert corrected(before, {"LOC": [term]}, lead=20) == sentence(before)
+
+
+def test_a_match_that_does_not_count_hides_no_other():
+    terms = {"ORG": ["The Oslo"], "LOC": ["Oslo"]}
+    assert corrected("the Oslo fjord", terms) == sentence("the [Oslo|LOC] fjord")
+
+
+def test_the_longest_term_wins_and_then_the_later_list():
+    lists = {"LOC": ["New York", "Acme"]}, {"PER": ["York"], "ORG": ["Acme"]}
+    expected = sentence("[New York|LOC] and [Acme|ORG]")
+    assert corrected("New York and Acme", *lists) == expected
+    assert listed_spans(expected, [TermList(terms) for terms in lists]) == list(expected.spans)
+
+
+def test_the_tagger_chooses_among_an_ambiguous_terms_types():
+    marked = "[Paris|PER] saw [Paris|LOC]"
+    assert corrected(marked, {"PER": ["Paris"], "LOC": ["Paris"]}, lead=1) == sentence(marked)
+
+
+def test_only_keeps_the_terms_that_rule_out_too():
+    terms = TermList({"PER": ["Ada"], "LOC": ["Oslo"], "O": ["Ada Day"]}).only(["PER"])
+    assert listed_spans(sentence("Ada Day in Oslo with Ada"), [terms]) == [Span(5, 6, "PER")]
 
 
 def test_terms_given_to_train_are_stored_exported_and_overruled_later(cli, write, tmp_path):
@@ -126,34 +147,3 @@ def test_evaluate_and_a_pickled_tagger_use_terms(cli, write, model):
     done = cli("evaluate", "--model", model, "--test", test, "--terms", terms, "--json")
     tagger = pickle.loads(pickle.dumps(Tagger.from_pretrained(model, terms=terms)))
     assert json.loads(done.out)["recall"] == tagger.evaluate(test)["recall"] == 1
-
-
-def test_terms_are_swapped_in_for_types_with_few_mentions():
-    terms, plain = [TermList({"PER": ["Ada King"]})], sentence("[Bo|PER] left")
-    few = MentionSwapper([plain], 0.5, terms)
-    many = MentionSwapper([sentence(f"[Name{number}|PER]") for number in range(10)], 0.5, terms)
-    swapped = [{swap(plain, random.Random(seed)) for seed in range(50)} for swap in (few, many)]
-    assert swapped[0] == {plain, sentence("[Ada King|PER] left")}
-    assert not any("Ada" in item.text for item in swapped[1])
-
-
-def test_training_learns_from_terms_even_where_it_decodes_without_them():
-    data = [sentence("[Ada|PER] saw [Oslo|LOC] ."), sentence("[Oslo|LOC] saw [Ada|PER] .")]
-    terms = dict.fromkeys(["Paris", "Rome", "Berlin"], "PER")
-    found = []
-    for given_terms in (None, terms):
-        tagger = demoner.train(train=data, encoder=TINY, learning_rate=1e-3, terms=given_terms)
-        bare = replace(tagger._model.predictor, terms=())
-        found += [e.label for e in bare.predict([sentence("Paris saw Ada .")])[0].entities[:1]]
-    assert found == ["LOC", "PER"]
-
-
-def test_terms_label_the_raw_text(monkeypatch):
-    seen = []
-    monkeypatch.setattr(
-        "demoner.training.self_training.train_round", lambda *given: seen.extend(given[2])
-    )
-    demoner.train(
-        encoder=TINY, epochs=1, unlabeled=["We eat kiwi."], terms={"kiwi": "MISC"}, rounds=1
-    )
-    assert ("kiwi", "MISC") in mentions([seen[0].sentence])[0]

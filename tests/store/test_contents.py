@@ -75,6 +75,24 @@ def test_overwriting_replaces_only_what_we_wrote(cli, model, tmp_path, stored):
     assert Tagger.from_pretrained(folder).metrics["test"] is None
 
 
+@pytest.mark.parametrize("stored", ["v4-retyped", "v3-calibrated", None])
+def test_overwriting_keeps_a_card_that_was_edited_and_renews_any_other(stored, tmp_path):
+    new = Tagger.from_pretrained(MODELS / "v3-terms")
+    for name in ("edited", "untouched"):
+        if stored:
+            shutil.copytree(MODELS / stored, tmp_path / name)
+        else:
+            Tagger.from_pretrained(MODELS / "v3-calibrated").save_pretrained(tmp_path / name)
+    card = tmp_path / "edited" / "README.md"
+    card.write_text(mine := card.read_text() + "Ask the data team before sharing.\n")
+    for name in ("edited", "edited", "untouched"):
+        new.save_pretrained(tmp_path / name, overwrite=True)
+    assert card.read_text() == mine
+    assert "list of terms" in card.with_name("README.demoner.md").read_text()
+    assert "list of terms" in (tmp_path / "untouched" / "README.md").read_text()
+    assert not (tmp_path / "untouched" / "README.demoner.md").exists()
+
+
 def test_a_users_file_under_one_of_our_names_is_refused_before_training(cli, model, tmp_path):
     (shutil.copytree(model, tmp_path / "model") / "folds.json").write_text("mine")
     assert cli("train", "--output", "model", "--overwrite").refused("folds.json", "did not write")

@@ -155,7 +155,7 @@ def test_what_cannot_be_exported_or_trained_is_refused(cli, fp32, folder_of, tmp
         (MODELS / "v1-random", "for each input"),
         (tmp_path / "albert", "albert"),
         (fp32, "already exported"),
-        (TINY, "not a demoner model"),
+        (TINY, "another tool's model"),
     ]:
         assert cli("export", "--model", source, "--output", "out").refused(reason)
     for flags in (["--source"], ["--transfer", "full", "--source"], ["--encoder"]):
