@@ -1,6 +1,5 @@
 """A trained model's folder: safetensors and JSON, and never code or a pickle."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,19 +7,16 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from demoner.demonstrations.strategies import STRATEGIES, strategy_named
-from demoner.demonstrations.templates import TEMPLATES, template_named
 from demoner.errors import DemonerError
-from demoner.model.demo_source import DemoSource, PerInputSource, Renderer
+from demoner.model.demo_source import PerInputSource
 from demoner.model.encoder import WordEncoder
 from demoner.model.heads import HEADS
 from demoner.model.network import Network
 from demoner.model.saved_bert import SavedBert, SavedTokenizer, is_plain_bert
 from demoner.model.subwords import Subwords
 from demoner.runtime.devices import describe_device
-from demoner.settings import Settings
 from demoner.store.contents import check_files
-from demoner.store.demonstrations import FixedDemonstration
+from demoner.store.demo_source import restore_demo_source
 from demoner.store.files import HEAD_FILE, MANIFEST_FILE
 from demoner.store.manifest import Manifest, damaged, read_manifest
 from demoner.store.model import LoadedModel, stored_predictor, stored_reports
@@ -83,7 +79,7 @@ def load(
     except RuntimeError:  # This step runs on the CPU, so the error is not a GPU's.
         raise damaged(path, f"{HEAD_FILE} does not fit the labels in {MANIFEST_FILE}") from None
     network.to(device).eval()
-    demo_source = _demo_source(path, manifest, network, strategy, template)
+    demo_source = restore_demo_source(path, manifest, network, strategy, template)
     predictor = stored_predictor(path, manifest, network, demo_source, str(device))
     return TorchModel(predictor, tokenizer, manifest.settings, stored_reports(path, manifest))
 
@@ -97,37 +93,3 @@ def _from_transformers(path: Path, manifest: Manifest) -> tuple[Any, Any, Subwor
 
     vocabulary = Vocabulary(str(path), one_way=manifest.layout.one_way)
     return load_model(str(path)), vocabulary.tokenizer, vocabulary.subwords
-
-
-def _demo_source(
-    path: Path, manifest: Manifest, network: Network, own_strategy: Any, own_template: Any
-) -> DemoSource:
-    stored = manifest.demonstrations
-    if isinstance(stored, FixedDemonstration):
-        return stored.source()
-    on_this_device = manifest.settings | {"device": str(network.encoder.device)}
-    settings = Settings.model_construct(**on_this_device)
-    strategy = strategy_named(
-        _built_in_or_given("strategy", settings.strategy, STRATEGIES, own_strategy, path)
-    )
-    template = template_named(
-        _built_in_or_given("template", settings.template, TEMPLATES, own_template, path)
-    )
-    whole_labels = settings.label_tokens == "vocabulary"
-    render = Renderer(template, stored.label_words, whole_labels, network.subwords, network.layout)
-    pool = stored.sentences()
-    return PerInputSource(strategy, strategy.restore(pool, settings, path), pool, render)
-
-
-def _built_in_or_given(
-    kind: str, stored: Any, built_in: Collection[str], given: Any, path: Path
-) -> Any:
-    """We never import a function just because a folder names it, since that would run its code."""
-    if stored in built_in:
-        return stored
-    if given is None:
-        raise DemonerError(
-            f"{path} was trained with its own {kind}, {stored}; a model folder holds no code, "
-            f"so pass it again (--{kind} MODULE:FUNCTION, or {kind}= in Python)"
-        )
-    return given

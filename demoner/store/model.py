@@ -9,6 +9,7 @@ from demoner.evidence import EVIDENCE, evidence_name
 from demoner.evidence.terms import Terms
 from demoner.model.demo_source import DemoSource
 from demoner.runtime.storage import read_json, write_json
+from demoner.settings import without_paths
 from demoner.store.card import model_card
 from demoner.store.contents import checksum
 from demoner.store.demonstrations import stored_demonstrations
@@ -48,7 +49,7 @@ class LoadedModel(ABC):
             demonstrations=stored_demonstrations(predictor.demo_source),
             evidence=[evidence_name(evidence) for evidence in predictor.evidence],
             calibration=predictor.calibration,
-            settings=self.settings,
+            settings=without_paths(self.settings),
             reports=list(self.reports),
         )
 

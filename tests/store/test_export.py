@@ -14,7 +14,7 @@ from demoner.cli import main
 from demoner.io.labelled import read_labelled
 from demoner.model.demo_source import demo_ids
 from demoner.store.export import convert
-from tests.helpers import EXAMPLE, FIXTURES, TINY, json_lines
+from tests.helpers import EXAMPLE, FIXTURES, json_lines
 
 MODELS = FIXTURES / "models"
 TEST = EXAMPLE / "test.conll"
@@ -155,7 +155,7 @@ def test_what_cannot_be_exported_or_trained_is_refused(cli, fp32, folder_of, tmp
         (MODELS / "v1-random", "for each input"),
         (tmp_path / "albert", "albert"),
         (fp32, "already exported"),
-        (TINY, "another tool's model"),
+        (folder_of("bert"), "another tool's model"),
     ]:
         assert cli("export", "--model", source, "--output", "out").refused(reason)
     for flags in (["--source"], ["--transfer", "full", "--source"], ["--encoder"]):

@@ -10,6 +10,8 @@ from demoner.store.export.weights import Linear
 
 # Weights get seven bits, since eight would overflow the 16-bit sums of x86 processors without VNNI.
 _LARGEST_WEIGHT = 63
+_LARGEST_INT8 = 127
+_ZERO_POINT = np.uint8(128)  # States are stored without a sign.
 _SMALLEST_RANGE = np.float32(1e-12)
 
 
@@ -36,27 +38,36 @@ class Int8:
         self._quantised: dict[str, tuple[str, str]] = {}
 
     def look_up(self, table: Array, ids: str) -> str:
-        op, (integers, scales) = self._op, _rounded(table, 1, 127)
+        op = self._op
+        integers, scales = _rounded(table, axis=1, largest=_LARGEST_INT8)
         rows = op("Cast", op("Gather", integers, ids), to=TensorProto.FLOAT)
         return op("Mul", rows, op("Gather", scales, ids))
 
     def linear(self, rows: str, layer: Linear) -> str:
-        if rows not in self._quantised:
+        op = self._op
+        if rows not in self._quantised:  # The query, key and value layers share their input.
             self._quantised[rows] = self._quantise(rows)
-        op, (states, state_scales) = self._op, self._quantised[rows]
-        weights, scales = _rounded(layer.weight, 0, _LARGEST_WEIGHT)
-        operands = states, weights, np.float32(1), scales[0], np.uint8(128)
+        states, state_scales = self._quantised[rows]
+        weights, weight_scales = _rounded(layer.weight, axis=0, largest=_LARGEST_WEIGHT)
+        # This operator takes one scale for all states, so it gets 1 and we scale its result.
+        operands = states, weights, np.float32(1), weight_scales[0], _ZERO_POINT
         product = op("MatMulIntegerToFloat", *operands, domain=RUNTIME_DOMAIN)
         return op("Add", op("Mul", product, state_scales), layer.bias)
 
     def _quantise(self, rows: str) -> tuple[str, str]:
+        """From (subwords, hidden) to integers of that shape, and scales of (subwords, 1)."""
         op = self._op
-        lowest, highest = op("ReduceMin", rows, [1]), op("ReduceMax", rows, [1])
-        scales = op("Div", op("Max", op("Neg", lowest), highest, _SMALLEST_RANGE), np.float32(127))
-        zeros = op("Expand", np.uint8(128), op("Shape", rows, end=1))
-        return op("QuantizeLinear", rows, op("Reshape", scales, [-1]), zeros, axis=0), scales
+        lowest = op("ReduceMin", rows, [1])
+        highest = op("ReduceMax", rows, [1])
+        magnitudes = op("Max", op("Neg", lowest), highest, _SMALLEST_RANGE)
+        scales = op("Div", magnitudes, np.float32(_LARGEST_INT8))
+        zero_points = op("Expand", _ZERO_POINT, op("Shape", rows, end=1))
+        flat_scales = op("Reshape", scales, [-1])
+        return op("QuantizeLinear", rows, flat_scales, zero_points, axis=0), scales
 
 
 def _rounded(matrix: Array, axis: int, largest: int) -> tuple[NDArray[np.int8], Array]:
-    scales = np.maximum(np.abs(matrix).max(axis, keepdims=True), _SMALLEST_RANGE) / largest
+    """Integers up to `largest`, and the scales that the values along `axis` share."""
+    magnitudes = np.abs(matrix).max(axis, keepdims=True)
+    scales = np.maximum(magnitudes, _SMALLEST_RANGE) / largest
     return np.rint(matrix / scales).astype(np.int8), scales

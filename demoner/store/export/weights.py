@@ -24,17 +24,18 @@ class Layer:
     query: Linear
     key: Linear
     value: Linear
-    merge: Linear
+    attention_output: Linear
     attention_norm: Norm
-    expand: Linear
-    contract: Linear
+    intermediate: Linear
+    output: Linear
     output_norm: Norm
-    demo: tuple[Array, Array] | None  # Keys and values, each (heads, subwords, head size).
+    # The demonstration's keys and values, each (heads, subwords, head size).
+    demo: tuple[Array, Array] | None
 
 
 @dataclass(frozen=True)
 class Weights:
-    subwords: Array
+    subwords: Array  # (vocabulary, embedding)
     positions: Array  # From the input's first position, with the token type's embedding added.
     embedding_norm: Norm
     projection: Linear | None  # Small ELECTRA models have narrower embeddings than layers.
