@@ -29,4 +29,5 @@ def __getattr__(name: str) -> Any:
     # The taggers load on first use, since importing torch takes seconds.
     if name not in __all__:
         raise AttributeError(f"module 'demoner' has no attribute {name!r}")
-    return getattr(import_module(f"demoner.api.{'llm' if name == 'LLMTagger' else 'tagger'}"), name)
+    module = "demoner.api.llm" if name == "LLMTagger" else "demoner.api.tagger"
+    return getattr(import_module(module), name)

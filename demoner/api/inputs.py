@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from demoner.errors import DemonerError
-from demoner.io.readers import read_inputs
+from demoner.io.texts import read_inputs
 from demoner.text.sentence import Sentence
 
 

@@ -26,7 +26,8 @@ class LLMTagger:
 
     def prompts(self, text: str | Sequence[str]) -> list[str]:
         """The prompts for a sentence (one a type under `single-type`). No model is called."""
-        return self._tagger.prompts(input_records([text])[0])
+        (record,) = input_records([text])
+        return self._tagger.prompts(record)
 
     def predict(
         self, inputs: Iterable[str | Sequence[str]], *, threshold: float = 0.0
@@ -34,7 +35,7 @@ class LLMTagger:
         """As `Tagger.predict`. A score is the share of the answers that hold the entity."""
         records = input_records(inputs, threshold)
         found = self._tagger.tag(records).entities
-        kept = [[item for item in row if (item.score or 0) >= threshold] for row in found]
+        kept = [[entity for entity in row if (entity.score or 0) >= threshold] for row in found]
         return ShownEntities(kept, records)
 
     def evaluate(self, test: Any, *, paper_filter: bool = False, limit: int = 0) -> dict[str, Any]:

@@ -22,9 +22,11 @@ class Tagger:
     """A named-entity tagger. Get one from `demoner.train` or `Tagger.from_pretrained`."""
 
     def __init__(self, model: LoadedModel, device: str = "auto", **functions: Any) -> None:
-        self._model, self._device = model, device
+        self._model = model
+        self._device = device
         # A fixed demonstration is stored as words, so only other models need the user's functions.
-        self._functions = {} if isinstance(model.predictor.demo_source, FixedSource) else functions
+        is_fixed = isinstance(model.predictor.demo_source, FixedSource)
+        self._functions = {} if is_fixed else functions
 
     def __getstate__(self) -> tuple[Any, ...]:
         return packed(self._model), self._device, self._functions
@@ -84,17 +86,22 @@ class Tagger:
     ) -> list[list[Entity]]:
         """The entities of each text or list of words, with a score of at least `threshold`."""
         records = input_records(inputs, threshold)
-        predictions = self._model.predictor.with_terms(terms, ReadSettings()).predict(records)
-        return ShownEntities([item.above(threshold) for item in predictions], records)
+        predictor = self._model.predictor.with_terms(terms, ReadSettings())
+        kept = [prediction.above(threshold) for prediction in predictor.predict(records)]
+        return ShownEntities(kept, records)
 
     def evaluate(
         self, test: Any, *, paper_filter: bool = False, terms: Any = None, **reading: Any
     ) -> dict[str, Any]:
-        """Score on labelled data: a path, or records in memory."""
+        """Score on labelled data: a path, or records in memory.
+
+        Every entity counts, nested ones too, unless `flat=True` keeps only the outermost.
+        """
         settings = validate(ReadSettings, reading)
         records = read_test(test, settings, self.labels, paper_filter)
-        predictions = self._model.predictor.with_terms(terms, settings).predict(records)
-        return ShownScores(records, [item.entities for item in predictions])
+        predictor = self._model.predictor.with_terms(terms, settings)
+        predicted = [prediction.entities for prediction in predictor.predict(records)]
+        return ShownScores(records, predicted)
 
 
 def train(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> Tagger:
@@ -117,5 +124,7 @@ def distill(*, strategy: Any = None, template: Any = None, **settings: Any) -> T
     """
     from demoner.training.distilling import distil
 
-    given = validate(DistillSettings, {k: v for k, v in settings.items() if v is not None})
-    return Tagger(distil(given, strategy, template)[0], given.device)
+    given = {name: value for name, value in settings.items() if value is not None}
+    checked = validate(DistillSettings, given)
+    student, _ = distil(checked, strategy, template)
+    return Tagger(student, checked.device)

@@ -1,5 +1,6 @@
 """How sure a figure is: intervals, paired differences and correlations."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
@@ -7,7 +8,7 @@ from statistics import fmean, stdev
 import numpy as np
 from scipy import stats
 
-from demoner.evaluation.scores import Entities
+from demoner.evaluation.scores import Entities, typed_spans
 
 _RESAMPLES = 2_000
 
@@ -33,25 +34,35 @@ def paired_difference(
     Seeds on one sample are not independent, so with several samples each counts once.
     """
     by_sample: dict[str, list[float]] = {}
-    for key in sorted(ours.keys() & baseline.keys()):
-        by_sample.setdefault(key[0], []).append(ours[key] - baseline[key])
+    shared_runs = sorted(ours.keys() & baseline.keys())
+    for sample, seed in shared_runs:
+        by_sample.setdefault(sample, []).append(ours[sample, seed] - baseline[sample, seed])
     if not by_sample:
         return None
-    groups = list(by_sample.values())
-    units = groups[0] if len(groups) == 1 else [fmean(group) for group in groups]
-    mean, interval, p = fmean(units), None, None
-    if len(units) > 1:
-        student, error = stats.t(len(units) - 1), stdev(units) / len(units) ** 0.5
-        reach = float(student.ppf(0.975)) * stdev(units) / len(units) ** 0.5
-        interval = mean - reach, mean + reach
-        p = 2 * float(student.sf(abs(mean) / error)) if error else float(mean == 0)
-    return Difference(mean, interval, sum(map(len, groups)), p)
+    if len(by_sample) == 1:
+        (differences,) = by_sample.values()
+    else:
+        differences = [fmean(of_sample) for of_sample in by_sample.values()]
+    mean = fmean(differences)
+    if len(differences) == 1:
+        return Difference(mean, None, len(shared_runs), None)
+
+    distribution = stats.t(len(differences) - 1)
+    standard_error = stdev(differences) / math.sqrt(len(differences))
+    half_width = float(distribution.ppf(0.975)) * standard_error
+    if standard_error:
+        p = 2 * float(distribution.sf(abs(mean) / standard_error))
+    else:
+        p = 1.0 if mean == 0 else 0.0
+    return Difference(mean, (mean - half_width, mean + half_width), len(shared_runs), p)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """The p-values, raised so that one threshold holds for all the tests together."""
-    order, corrected = np.argsort(p_values), np.empty(len(p_values))
-    scaled = np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    order = np.argsort(p_values)
+    tests_left = np.arange(len(order), 0, -1)
+    scaled = np.array(p_values)[order] * tests_left
+    corrected = np.empty(len(p_values))
     corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
     return corrected.tolist()
 
@@ -65,18 +76,36 @@ def correlation(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float]
 
 
 def f1_interval(gold: Entities, predicted: Entities, label: str | None) -> list[float]:
-    """The percentile bootstrap over sentences, for one type or for all."""
+    """The 95% percentile bootstrap over records, for one type or for all."""
+    return _middle_95_percent(_resampled_f1(gold, predicted, label))
+
+
+def f1_difference_interval(gold: Entities, predicted: Entities, baseline: Entities) -> list[float]:
+    """The 95% paired bootstrap of `predicted`'s F1 minus `baseline`'s, on the same resamples."""
+    differences = _resampled_f1(gold, predicted, None) - _resampled_f1(gold, baseline, None)
+    return _middle_95_percent(differences)
+
+
+def _resampled_f1(gold: Entities, predicted: Entities, label: str | None) -> np.ndarray:
+    """F1 on each of a fixed series of resamples, shape (resamples,). NaN where it has no entity."""
     counts = []
-    for pair in zip(gold, predicted, strict=True):
-        true, found = (
-            {(e.start, e.end, e.label) for e in side if label in (None, e.label)} for side in pair
-        )
-        counts.append((2 * len(true & found), len(true) + len(found)))
-    table, generator = np.array(counts), np.random.default_rng(0)
-    sums = np.array(
-        [table[generator.integers(len(table), size=len(table))].sum(0) for _ in range(_RESAMPLES)]
-    )
-    sums = sums[sums[:, 1] > 0]
-    if not len(sums):
+    for gold_row, predicted_row in zip(gold, predicted, strict=True):
+        true = typed_spans(entity for entity in gold_row if label in (None, entity.label))
+        found = typed_spans(entity for entity in predicted_row if label in (None, entity.label))
+        counts.append((len(true & found), len(true) + len(found)))
+    by_record = np.array(counts)
+    generator = np.random.default_rng(0)
+    f1 = np.full(_RESAMPLES, np.nan)
+    for resample in range(_RESAMPLES):
+        drawn = generator.integers(len(by_record), size=len(by_record))
+        right, total = by_record[drawn].sum(axis=0)
+        if total:
+            f1[resample] = 2 * right / total
+    return f1
+
+
+def _middle_95_percent(values: np.ndarray) -> list[float]:
+    known = values[~np.isnan(values)]
+    if not len(known):
         return [0.0, 0.0]
-    return [float(bound) for bound in np.percentile(sums[:, 0] / sums[:, 1], [2.5, 97.5])]
+    return [float(bound) for bound in np.percentile(known, [2.5, 97.5])]

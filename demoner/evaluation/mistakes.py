@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from demoner.evaluation.scores import Entities
+from demoner.evaluation.scores import Entities, typed_spans
 from demoner.text.sentence import Entity
 
 KINDS = ("missed", "spurious", "wrong type", "wrong boundary")
@@ -17,40 +18,72 @@ class Mistake:
     predicted: tuple[Entity, ...]
 
 
-def _groups(
-    gold: Sequence[Entity], predicted: Sequence[Entity]
-) -> Iterator[tuple[list[Entity], list[Entity]]]:
-    """The gold and predicted entities of each stretch of text in which they overlap."""
-    both = [(entity, side) for side, found in enumerate((gold, predicted)) for entity in found]
-    group: tuple[list[Entity], list[Entity]] = ([], [])
-    end = 0
-    for entity, side in sorted(both, key=lambda pair: pair[0].start):
-        if entity.start >= end and any(group):
-            yield group
-            group = ([], [])
-        group[side].append(entity)
-        end = max(end, entity.end)
-    if any(group):
-        yield group
-
-
-def mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Mistake]:
-    for true, found in _groups(gold, predicted):
-        if not (true and found):
-            kind = "missed" if true else "spurious"
-        elif [(e.start, e.end) for e in true] != [(e.start, e.end) for e in found]:
-            kind = "wrong boundary"
-        elif true[0].label != found[0].label:
-            kind = "wrong type"
-        else:
-            continue
-        yield Mistake(kind, tuple(true), tuple(found))
+def mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Mistake]:
+    """One record's mistakes, in the order of its text. Each wrong entity is in exactly one."""
+    found = []
+    missed, spurious = [], []
+    for true, guess in _paired_by_offsets(gold, predicted):
+        if true and guess:
+            if true.label != guess.label:
+                found.append(Mistake("wrong type", (true,), (guess,)))
+        elif true:
+            missed.append(true)
+        elif guess:
+            spurious.append(guess)
+    found += _grouped_by_overlap(missed, spurious)
+    return sorted(found, key=_start_of)
 
 
 def confusion(gold: Entities, predicted: Entities) -> Counter[tuple[str | None, str | None]]:
     """Counts of (gold type, predicted type) by exact span; None where a side lacks the span."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
-    for pair in zip(gold, predicted, strict=True):
-        true, found = ({(e.start, e.end): e.label for e in side} for side in pair)
-        counts.update((true.get(span), found.get(span)) for span in true | found)
+    for gold_row, predicted_row in zip(gold, predicted, strict=True):
+        for true, guess in _paired_by_offsets(gold_row, predicted_row):
+            counts[true.label if true else None, guess.label if guess else None] += 1
     return counts
+
+
+def _start_of(mistake: Mistake) -> int:
+    return min(entity.start for entity in mistake.gold + mistake.predicted)
+
+
+def _paired_by_offsets(
+    gold: Sequence[Entity], predicted: Sequence[Entity]
+) -> Iterator[tuple[Entity | None, Entity | None]]:
+    """Each entity with the other side's at the same offsets, of the same type if there is one."""
+    right = typed_spans(gold) & typed_spans(predicted)
+    gold_at, predicted_at = _by_offsets(gold), _by_offsets(predicted)
+    for start, end in sorted(gold_at.keys() | predicted_at.keys()):
+        sides = []
+        for by_type in (gold_at.get((start, end), {}), predicted_at.get((start, end), {})):
+            right_first = sorted(((start, end, label) not in right, label) for label in by_type)
+            sides.append([by_type[label] for _, label in right_first])
+        yield from zip_longest(sides[0], sides[1])
+
+
+def _by_offsets(entities: Sequence[Entity]) -> dict[tuple[int, int], dict[str, Entity]]:
+    found: dict[tuple[int, int], dict[str, Entity]] = {}
+    for entity in entities:
+        found.setdefault((entity.start, entity.end), {})[entity.label] = entity
+    return found
+
+
+def _grouped_by_overlap(missed: list[Entity], spurious: list[Entity]) -> Iterator[Mistake]:
+    """Missed and spurious entities that overlap make one wrong boundary."""
+    groups: list[list[Entity]] = []
+    group_end = 0
+    for entity in sorted(missed + spurious, key=lambda entity: entity.start):
+        if entity.start >= group_end:
+            groups.append([])
+        groups[-1].append(entity)
+        group_end = max(group_end, entity.end)
+
+    is_gold = set(missed)
+    for group in groups:
+        gold = tuple(entity for entity in group if entity in is_gold)
+        predicted = tuple(entity for entity in group if entity not in is_gold)
+        if gold and predicted:
+            yield Mistake("wrong boundary", gold, predicted)
+        else:
+            yield from (Mistake("missed", (entity,), ()) for entity in gold)
+            yield from (Mistake("spurious", (), (entity,)) for entity in predicted)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from demoner.evaluation.scores import Entities, score
-from demoner.text.sentence import Sentence, text_key
+from demoner.text.sentence import Entity, Sentence, text_key
 
 
 def novelty_figures(
@@ -14,15 +14,15 @@ def novelty_figures(
     Gold and predicted entities are divided alike. A part with no gold entity has no F1.
     """
     seen = {text_key(entity.text) for sentence in train for entity in sentence.entities}
+
+    def part_of(entity: Entity) -> str:
+        return "seen" if text_key(entity.text) in seen else "unseen"
+
     figures: dict[str, float | None] = {}
-    for name, wanted in (("seen", True), ("unseen", False)):
-        true, found = (
-            [
-                [entity for entity in row if (text_key(entity.text) in seen) == wanted]
-                for row in side
-            ]
-            for side in (gold, predicted)
-        )
-        figures[f"{name}_entities"] = count = sum(map(len, true))
-        figures[f"{name}_f1"] = score(true, found)["f1"] if count else None
+    for part in ("seen", "unseen"):
+        true = [[entity for entity in row if part_of(entity) == part] for row in gold]
+        found = [[entity for entity in row if part_of(entity) == part] for row in predicted]
+        count = sum(map(len, true))
+        figures[f"{part}_entities"] = count
+        figures[f"{part}_f1"] = score(true, found)["f1"] if count else None
     return figures

@@ -1,9 +1,11 @@
 import random
+from collections import Counter
 
 import pytest
 from seqeval.metrics import classification_report
 
-from demoner import Sentence
+from demoner import Entity, Sentence
+from demoner.evaluation.intervals import f1_difference_interval, f1_interval
 from demoner.evaluation.mistakes import confusion, mistakes
 from demoner.evaluation.scores import score
 from demoner.text.schemes import tags_from_spans
@@ -41,3 +43,36 @@ def test_mistakes_are_told_apart():
         ("X", None): 2,
         (None, "X"): 2,
     }
+
+
+def overlapping_entities(generator):
+    starts = [generator.randrange(4) for _ in range(generator.randrange(6))]
+    return [Entity(at, at + generator.randint(1, 2), "", generator.choice("AB")) for at in starts]
+
+
+def test_overlapping_spans_are_each_counted_once_in_any_order():
+    generator = random.Random(0)
+    gold, found = ([overlapping_entities(generator) for _ in range(200)] for _ in range(2))
+    true, guessed = ({(i, e) for i, row in enumerate(side) for e in row} for side in (gold, found))
+    right = true & guessed
+    scores = score(gold, found)
+    assert scores["precision"] == len(right) / len(guessed)
+    assert scores["recall"] == len(right) / len(true)
+    assert score(gold, [row[::-1] for row in found]) == scores
+    low, high = f1_interval(gold, found, None)
+    assert low < scores["f1"] < high
+
+    counts = confusion(gold, found)
+    assert counts["A", "A"] + counts["B", "B"] == len(right)
+    assert sum(count for (label, _), count in counts.items() if label) == len(true)
+    told = [(i, one) for i in range(200) for one in mistakes(gold[i], found[i])]
+    assert Counter((i, e) for i, one in told for e in one.gold) == Counter(true - right)
+    assert Counter((i, e) for i, one in told for e in one.predicted) == Counter(guessed - right)
+
+
+def test_a_paired_interval_sees_a_gain_that_two_single_ones_hide():
+    gold = [sentence("[a|X]").entities] * 100
+    worse, better = gold[:50] + [[]] * 50, gold[:58] + [[]] * 42
+    assert f1_interval(gold, better, None)[0] < f1_interval(gold, worse, None)[1]
+    assert f1_difference_interval(gold, better, worse)[0] > 0
+    assert f1_difference_interval(gold, worse, worse) == [0, 0]
