@@ -1,8 +1,7 @@
 """Generating a batch of answers while computing their prompts' shared prefix once."""
 
 from collections.abc import Collection, Sequence
-from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers import DynamicCache
@@ -17,89 +16,113 @@ _SHARED = -1
 _TOKENS_AT_ONCE = 512
 
 
+class _Token(NamedTuple):
+    """`sequence` is the index in the batch of the prompt that it belongs to, or _SHARED."""
+
+    id: int
+    position: int
+    sequence: int
+
+
 def _common_length(sequences: Sequence[Sequence[int]]) -> int:
-    columns = zip(*sequences, strict=False)
-    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
+    length = 0
+    for column in zip(*sequences, strict=False):
+        if len(set(column)) > 1:
+            break
+        length += 1
+    return length
 
 
 class SharedPrefixGenerator:
-    """The whole batch lives in one row of one cache.
+    """The whole batch lives in one row of one key-value cache.
 
     A mask lets each token see the prefix and its own sequence, so the prefix is never copied,
     and what the next batch shares of it is kept.
     """
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
-        self._model, self._stops = model, stops
+        self._model = model
+        self._stops = stops
         self._cache = DynamicCache()
         self._prefix: list[int] = []
-        self._owners: list[int] = []  # For each cached token, its sequence or _SHARED.
+        self._cached_sequences: list[int] = []  # The `sequence` of each token in the cache.
 
     @torch.no_grad()
     def generate(self, batch: Sequence[Continuation]) -> list[list[int]]:
-        """Each job's new tokens, with the token that ended them, if one did."""
-        logits = dict(enumerate(self.read([prompt for prompt, _ in batch])))
-        dice = [torch.Generator().manual_seed(request.seed or 0) for _, request in batch]
+        """Each prompt's new tokens, with the token that ended them, if one did."""
+        next_logits = dict(enumerate(self.read([prompt for prompt, _ in batch])))
+        generators = [torch.Generator().manual_seed(request.seed or 0) for _, request in batch]
         answers: list[list[int]] = [[] for _ in batch]
-        while logits:
+        while next_logits:
             step = []
-            for owner, scores in logits.items():
-                prompt, request = batch[owner]
-                answers[owner].append(token := _pick(scores, request.temperature, dice[owner]))
-                if token not in self._stops and len(answers[owner]) < request.max_tokens:
-                    step.append((token, len(prompt) + len(answers[owner]) - 1, owner))
-            found = self._feed(step, range(len(step)))
-            logits = {owner: scores for (_, _, owner), scores in zip(step, found, strict=True)}
+            for sequence, logits in next_logits.items():
+                prompt, request = batch[sequence]
+                answer = answers[sequence]
+                token_id = _next_token(logits, request.temperature, generators[sequence])
+                position = len(prompt) + len(answer)
+                answer.append(token_id)
+                if token_id not in self._stops and len(answer) < request.max_tokens:
+                    step.append(_Token(token_id, position, sequence))
+            unfinished = [token.sequence for token in step]
+            next_logits = dict(zip(unfinished, self._feed(step, range(len(step))), strict=True))
         return answers
 
     @torch.no_grad()
     def read(self, prompts: Sequence[list[int]]) -> list[torch.Tensor]:
-        """The scores of the token after each prompt."""
+        """The logits of the token after each prompt, each of shape (vocabulary,)."""
+        # Each prompt keeps at least its last token, which gives its logits.
         prefix = prompts[0][: _common_length([prompt[:-1] for prompt in prompts])]
         kept = _common_length([prefix, self._prefix])
-        self._prefix = prefix[:kept]  # Stays true if we are interrupted below.
+        self._prefix = prefix[:kept]  # This stays true if we are interrupted below.
         for layer in self._cache.layers:
             layer.crop(kept - layer.get_seq_length())
-        del self._owners[kept:]
-        tokens = [(prefix[at], at, _SHARED) for at in range(kept, len(prefix))]
-        ends = []
-        for owner, prompt in enumerate(prompts):
-            tokens += [(prompt[at], at, owner) for at in range(len(prefix), len(prompt))]
-            ends.append(len(tokens) - 1)
-        logits = self._feed(tokens, ends)
+        del self._cached_sequences[kept:]
+        tokens = [_Token(prefix[at], at, _SHARED) for at in range(kept, len(prefix))]
+        last_tokens = []
+        for sequence, prompt in enumerate(prompts):
+            tokens += [_Token(prompt[at], at, sequence) for at in range(len(prefix), len(prompt))]
+            last_tokens.append(len(tokens) - 1)
+        logits = self._feed(tokens, last_tokens)
         self._prefix = prefix
         return logits
 
-    def _feed(
-        self, tokens: Sequence[tuple[int, int, int]], wanted: Sequence[int]
-    ) -> list[torch.Tensor]:
-        """Cache (id, position, owner) tokens, and give the scores after the `wanted`."""
-        model, found = self._model, []
+    def _feed(self, tokens: Sequence[_Token], wanted: Sequence[int]) -> list[torch.Tensor]:
+        """Add the tokens to the cache, and give the logits after those at the `wanted` indices."""
+        device = self._model.device
+        found = []
         for start in range(0, len(tokens), _TOKENS_AT_ONCE):
-            ids, positions, owners = zip(*tokens[start : start + _TOKENS_AT_ONCE], strict=True)
-            self._owners += owners
-            keys = torch.tensor(self._owners)
-            sees = (keys == _SHARED) | (keys == torch.tensor(owners)[:, None])
-            sees = sees.tril(len(keys) - len(ids))
-            # The mask is added to the scores, since eager attention misreads a boolean one.
-            mask = torch.where(sees, 0.0, torch.finfo(model.dtype).min).to(model.dtype)
-            here = [at - start for at in wanted if start <= at < start + len(ids)]
-            logits = model(
-                input_ids=torch.tensor([ids], device=model.device),
-                position_ids=torch.tensor([positions], device=model.device),
-                attention_mask=mask[None, None].to(model.device),
+            chunk = tokens[start : start + _TOKENS_AT_ONCE]
+            self._cached_sequences += [token.sequence for token in chunk]
+            wanted_here = [at - start for at in wanted if start <= at < start + len(chunk)]
+            output = self._model(
+                input_ids=torch.tensor([[token.id for token in chunk]], device=device),
+                position_ids=torch.tensor([[token.position for token in chunk]], device=device),
+                attention_mask=self._attention_mask(len(chunk)).to(device),
                 cache=self._cache,
                 use_cache=True,
-                logits_to_keep=torch.tensor(here or [0], device=model.device),
-            ).logits[0]
-            found += list(logits[: len(here)].float().cpu())
+                logits_to_keep=torch.tensor(wanted_here or [0], device=device),
+            )
+            logits = output.logits[0, : len(wanted_here)]
+            found += list(logits.float().cpu())
         return found
 
+    def _attention_mask(self, new_tokens: int) -> torch.Tensor:
+        """Shape (1, 1, new tokens, all tokens). The new tokens are the last in the cache."""
+        keys = torch.tensor(self._cached_sequences)
+        queries = keys[-new_tokens:, None]
+        is_visible = (keys == _SHARED) | (keys == queries)
+        is_visible = is_visible.tril(len(keys) - new_tokens)
+        # The mask is added to the scores, since eager attention misreads a boolean one.
+        dtype = self._model.dtype
+        mask = torch.where(is_visible, 0.0, torch.finfo(dtype).min).to(dtype)
+        return mask[None, None]
 
-def _pick(scores: torch.Tensor, temperature: float, dice: torch.Generator) -> int:
+
+def _next_token(logits: torch.Tensor, temperature: float, generator: torch.Generator) -> int:
     if not temperature:
-        return int(scores.argmax())
-    return int(torch.multinomial((scores / temperature).softmax(0), 1, generator=dice))
+        return int(logits.argmax())
+    probabilities = (logits / temperature).softmax(0)
+    return int(torch.multinomial(probabilities, 1, generator=generator))
 
 
 @torch.no_grad()
@@ -110,7 +133,8 @@ def shares_prefixes(model: Any) -> bool:
     if kinds != {"full_attention"} or getattr(config, "sliding_window", None):
         return False  # A mask of our own would switch a sliding window off.
     prompts = [[10, 11, 12, 13, 14, 15, 16], [10, 11, 17, 18]]
-    alone = model(torch.tensor(prompts[1:], device=model.device)).logits[0, -1].float().cpu()
+    output = model(torch.tensor(prompts[1:], device=model.device))
+    alone = output.logits[0, -1].float().cpu()
     try:
         with quiet_transformers():
             generator = SharedPrefixGenerator(model, ())
@@ -127,11 +151,15 @@ def plain_generate(
     model: Any, stops: Collection[int], batch: Sequence[Continuation]
 ) -> list[list[int]]:
     """Padded rows through transformers' own loop. A batch's requests sample alike."""
-    request, width = batch[0][1], max(len(prompt) for prompt, _ in batch)
+    _, request = batch[0]
+    prompts = [prompt for prompt, _ in batch]
+    width = max(map(len, prompts))
     padding = min(stops, default=0)
-    rows = [[padding] * (width - len(prompt)) + prompt for prompt, _ in batch]
-    mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt, _ in batch]
-    sampling = {"temperature": request.temperature, "top_k": 0, "top_p": 1.0}
+    rows = [[padding] * (width - len(prompt)) + prompt for prompt in prompts]
+    mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
+    sampling: dict[str, Any] = {"do_sample": False}
+    if request.temperature:
+        sampling = {"do_sample": True, "temperature": request.temperature, "top_k": 0, "top_p": 1.0}
     torch.manual_seed(request.seed or 0)
     with quiet_transformers():
         output = model.generate(
@@ -141,11 +169,13 @@ def plain_generate(
             eos_token_id=list(stops) or None,
             pad_token_id=padding,
             repetition_penalty=1.0,
-            do_sample=bool(request.temperature),
-            **(sampling if request.temperature else {}),
+            **sampling,
         )
-    answers = output[:, width:].tolist()
-    ends = [
-        next((at for at, token in enumerate(row) if token in stops), len(row)) for row in answers
-    ]
-    return [row[: end + 1] for row, end in zip(answers, ends, strict=True)]
+    return [_through_first_stop(row, stops) for row in output[:, width:].tolist()]
+
+
+def _through_first_stop(tokens: list[int], stops: Collection[int]) -> list[int]:
+    for index, token in enumerate(tokens):
+        if token in stops:
+            return tokens[: index + 1]
+    return tokens

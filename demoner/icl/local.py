@@ -16,22 +16,29 @@ from demoner.runtime.workers import Workers, attention_for_any_shape
 _PRECISIONS = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16"}
 
 
+def _stop_tokens(model: Any, tokenizer: Any) -> set[int]:
+    configured = model.generation_config.eos_token_id
+    if not isinstance(configured, list):
+        configured = [configured]
+    return {token for token in (tokenizer.eos_token_id, *configured) if token is not None}
+
+
 class LocalModel:
     def __init__(
         self, name: str, batch_size: int, device: str = "auto", *, share_prefix: bool = True
     ) -> None:
-        self._name, self._batch_size = name, batch_size
+        self._name = name
+        self._batch_size = batch_size
         self._tokenizer = load_tokenizer(name, "language model")
         if not self._tokenizer.chat_template:
             raise DemonerError(f"{name} has no chat template; choose an instruction-tuned model")
         workers = Workers(device).alone()
         dtype = torch.float32 if workers.device.type == "cpu" else "auto"
         model = load_weights(transformers.AutoModelForCausalLM, name, "language model", dtype=dtype)
+        model.config.return_dict = True  # Some configs ask for tuples, which have no `logits`.
         self._model = model.to(workers.device).eval()
         notice(f"running {name} on {workers.describe()} in {_PRECISIONS.get(model.dtype)}")
-        own = model.generation_config.eos_token_id
-        stops = [self._tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])]
-        self._stops = {token for token in stops if token is not None}
+        self._stops = _stop_tokens(model, self._tokenizer)
         self._generator = None
         if share_prefix and shares_prefixes(model):
             self._generator = SharedPrefixGenerator(model, self._stops)
@@ -40,7 +47,8 @@ class LocalModel:
 
     def __call__(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         prompts = [self._ids(request) for request in requests]
-        order = sorted(range(len(prompts)), key=prompts.__getitem__)  # Groups shared prefixes.
+        # Sorting brings the prompts that share a prefix into one batch.
+        order = sorted(range(len(prompts)), key=lambda index: prompts[index])
         for start in range(0, len(order), self._batch_size):
             batch = order[start : start + self._batch_size]
             jobs = [(prompts[index], requests[index]) for index in batch]
@@ -58,7 +66,9 @@ class LocalModel:
                 yield index, Reply(text, len(prompts[index]), is_cut_off)
 
     def _ids(self, request: Request) -> list[int]:
-        messages = [{**item, "content": self._inert(item["content"])} for item in request.messages]
+        messages = [
+            {**item, "content": self._without_markers(item["content"])} for item in request.messages
+        ]
         text = self._tokenizer.apply_chat_template(
             messages, tokenize=False, add_generation_prompt=True
         )
@@ -73,7 +83,7 @@ class LocalModel:
             )
         return ids
 
-    def _inert(self, text: str) -> str:
+    def _without_markers(self, text: str) -> str:
         """A space breaks up any of the chat's own markers that the user's text spells."""
         for marker in self._tokenizer.added_tokens_decoder.values():
             if marker.special:

@@ -17,6 +17,7 @@ class Exchange:
 def ask(
     model: CachedModel, sentences: list[Sentence], prompts: list[list[str]], settings: IclSettings
 ) -> list[list[Exchange]]:
+    """`prompts` has each sentence's prompts: one, or one for each type."""
     if settings.asking.chats:
         return _in_chats(model, sentences, prompts, settings)
     if settings.asking.samples:
@@ -34,16 +35,22 @@ def ask(
 def _in_chats(
     model: CachedModel, sentences: list[Sentence], prompts: list[list[str]], settings: IclSettings
 ) -> list[list[Exchange]]:
-    """A chat opens with its first sentence's prompt. All chats take each turn together."""
-    done: dict[int, Exchange] = {}
+    """Each chat is about `turns` sentences in a row. All chats take each turn together."""
+    exchanges: dict[int, Exchange] = {}
     for turn in range(min(settings.turns, len(sentences))):
         requests = {}
         for index in range(turn, len(sentences), settings.turns):
-            turns: tuple[str, ...] = (prompts[index][0],)
-            if turn:
-                last = done[index - 1]
-                turns = (*last.request.turns, last.reply.text or " ", query(sentences[index]))
-            requests[index] = Request(turns, settings.max_tokens)
-        for index, reply in zip(requests, model.ask(list(requests.values())), strict=True):
-            done[index] = Exchange(requests[index], reply)
-    return [[done[index]] for index in range(len(sentences))]
+            history = _history_after(exchanges[index - 1]) if turn else ()
+            message = query(sentences[index]) if history else prompts[index][0]
+            requests[index] = Request((*history, message), settings.max_tokens)
+        replies = model.ask(list(requests.values()))
+        for (index, request), reply in zip(requests.items(), replies, strict=True):
+            exchanges[index] = Exchange(request, reply)
+    return [[exchanges[index]] for index in range(len(sentences))]
+
+
+def _history_after(exchange: Exchange) -> tuple[str, ...]:
+    """A sentence that failed is left out, or a content filter would refuse each later turn too."""
+    if exchange.reply.failure:
+        return exchange.request.turns[:-1]
+    return (*exchange.request.turns, exchange.reply.text)

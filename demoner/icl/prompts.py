@@ -27,15 +27,21 @@ _FORMS = {
 
 def answer_schema(types: Sequence[str]) -> dict[str, Any]:
     """OpenAI's `response_format`, which needs an object at the top and every field required."""
-
-    def having(**fields: Any) -> dict[str, Any]:
-        closed = {"required": list(fields), "additionalProperties": False}
-        return {"type": "object", "properties": fields, **closed}
-
-    entity = having(mention={"type": "string"}, type={"type": "string", "enum": list(types)})
-    schema = having(entities={"type": "array", "items": entity})
+    entity = _closed_object(
+        mention={"type": "string"}, type={"type": "string", "enum": list(types)}
+    )
+    schema = _closed_object(entities={"type": "array", "items": entity})
     named = {"name": "entities", "strict": True, "schema": schema}
     return {"type": "json_schema", "json_schema": named}
+
+
+def _closed_object(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def query(sentence: Sentence) -> str:
@@ -48,19 +54,21 @@ def prompt(
     names: Mapping[str, str],
     settings: IclSettings,
 ) -> str:
-    """`names` maps each type that is asked for to its word. The query comes last, so that all
-    before it is a prefix that requests share."""
-    types = [
-        f"- {name}: {settings.descriptions[label]}"
-        if label in settings.descriptions
-        else f"- {name}"
-        for label, name in names.items()
-    ]
+    """`names` maps each type that is asked for to its word.
+
+    The query comes last, so that all before it is a prefix that requests share.
+    """
     task = _INSTRUCTION.format_map(_FORMS[settings.answers])
+    types = []
+    for label, name in names.items():
+        description = settings.descriptions.get(label)
+        types.append(f"- {name}: {description}" if description else f"- {name}")
     zones = [f"# Task\n{task}", "# Types\n" + "\n".join(types)]
     if demos:
-        zones.append("# Examples\n" + "\n\n".join(_example(d, names, settings) for d in demos))
-    return "\n\n".join([*zones, f"# Your turn\n{query(sentence)}"])
+        examples = [_example(demo, names, settings) for demo in demos]
+        zones.append("# Examples\n" + "\n\n".join(examples))
+    zones.append(f"# Your turn\n{query(sentence)}")
+    return "\n\n".join(zones)
 
 
 def _example(demo: Demonstration, names: Mapping[str, str], settings: IclSettings) -> str:

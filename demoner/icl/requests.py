@@ -42,11 +42,11 @@ class Reply:
     failure: str = ""
 
 
-def checked(reply: Reply) -> Reply:
+def _failed_if_empty(reply: Reply) -> Reply:
     """The reply, with a `failure` if it stops before any answer."""
-    after = reply.text.rpartition("</think>")[2]
-    is_reasoning = "<think>" in after
-    if reply.failure or (after.strip() and not is_reasoning):
+    answer = reply.text.rpartition("</think>")[2]
+    is_reasoning = "<think>" in answer
+    if reply.failure or (answer.strip() and not is_reasoning):
         return reply
     return replace(reply, failure=OUT_OF_TOKENS if reply.is_cut_off else "an empty answer")
 
@@ -63,26 +63,34 @@ class CachedModel:
     """Each reply is stored as it arrives, and the back end is opened only if one is missing."""
 
     def __init__(self, identity: str, open_backend: Callable[[], Backend], folder: Path) -> None:
-        self._identity, self._open, self._folder = identity, open_backend, folder
+        self._identity = identity
+        self._open_backend = open_backend
+        self._folder = folder
         self._backend: Backend | None = None
 
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         replies = {request: self._stored(request) for request in requests}
         missing = [request for request, reply in replies.items() if reply is None]
         if missing:
-            known = len(replies) - len(missing)
-            notice(f"making {plural(len(missing), 'request')}; {known:,} more are in the cache")
-            check_writable(self._path(missing[0]))
-            self._backend = self._backend or self._open()
-            with progress("asking", len(replies), "answer", known) as bar:
-                before = time.perf_counter()
-                for index, reply in self._backend(missing):
-                    now = time.perf_counter()
-                    replies[missing[index]] = reply = checked(replace(reply, seconds=now - before))
-                    self._store(missing[index], reply)
-                    before = now
-                    bar.update()
-        return [found for request in requests if (found := replies[request]) is not None]
+            replies.update(self._ask_backend(missing, cached=len(replies) - len(missing)))
+        return [reply for request in requests if (reply := replies[request]) is not None]
+
+    def _ask_backend(self, requests: list[Request], cached: int) -> dict[Request, Reply]:
+        notice(f"making {plural(len(requests), 'request')}; {cached:,} more are in the cache")
+        check_writable(self._path(requests[0]))
+        if self._backend is None:
+            self._backend = self._open_backend()
+        replies = {}
+        with progress("asking", cached + len(requests), "answer", cached) as bar:
+            previous = time.perf_counter()
+            for index, reply in self._backend(requests):
+                now = time.perf_counter()
+                reply = _failed_if_empty(replace(reply, seconds=now - previous))
+                self._store(requests[index], reply)
+                replies[requests[index]] = reply
+                previous = now
+                bar.update()
+        return replies
 
     def _path(self, request: Request) -> Path:
         key = [self._identity, request.turns, request.max_tokens, request.temperature, request.seed]
@@ -90,17 +98,16 @@ class CachedModel:
         return self._folder / digest[:2] / f"{digest}.json"
 
     def _store(self, request: Request, reply: Reply) -> None:
+        if reply.failure:
+            return
         fields = asdict(reply)
-        if not fields.pop("failure"):
-            write_json(
-                self._path(request), {"format_version": CACHE_FORMAT_VERSION, "reply": fields}
-            )
+        del fields["failure"]
+        write_json(self._path(request), {"format_version": CACHE_FORMAT_VERSION, "reply": fields})
 
     def _stored(self, request: Request) -> Reply | None:
         try:
-            reply = checked(
-                Reply(**read_versioned(self._path(request), CACHE_FORMAT_VERSION)["reply"])
-            )
+            entry = read_versioned(self._path(request), CACHE_FORMAT_VERSION)
+            reply = _failed_if_empty(Reply(**entry["reply"]))
         except (DemonerError, KeyError, TypeError):
-            return None  # Missing or damaged: it is asked for again.
+            return None  # It is missing or damaged, and so is asked for again.
         return None if reply.failure else reply

@@ -17,7 +17,10 @@ from demoner.runtime.reporting import notice
 _TOO_LONG = re.compile(r"(?i)context[ _](?:length|size|window)|too long|too many tokens")
 _UNSUPPORTED = re.compile(r"(?i)unsupported|not support|max_completion_tokens|only the default")
 _REFUSABLE = ("max_tokens", "temperature")
-# A whole sentence before any list. Where the prompt opened the reasoning, no tag marks it.
+# These statuses object to one request, as a content filter does. Others may still be answered.
+_REJECTIONS = (400, 413, 422)
+_STOPPED = ("content_filter", "error", "abort", "insufficient_system_resource")
+# Where the prompt opened the reasoning, no tag marks it. It shows as a sentence before any list.
 _OPENS_WITH_PROSE = re.compile(
     r"(?!\s*Sentence:)(?:[^\[{]*?[a-z]{2}[.?]\s+\w|\W*(?i:okay|ok|hmm|alright|let me|let's|first"
     r"|we need|i need|the user|thinking|think|thought|reasoning)\b)"
@@ -25,10 +28,11 @@ _OPENS_WITH_PROSE = re.compile(
 
 
 def _failure(choice: Any) -> str:
+    """Why a completion holds no answer, or "" if it does."""
     text = choice.message.content or ""
     if getattr(choice.message, "refusal", None):
         return "refused by the model"
-    if choice.finish_reason in ("content_filter", "error", "abort", "insufficient_system_resource"):
+    if choice.finish_reason in _STOPPED:
         return f"stopped by the server ({choice.finish_reason})"
     may_be_reasoning = "</think>" not in text and _OPENS_WITH_PROSE.match(text)
     return OUT_OF_TOKENS if choice.finish_reason == "length" and may_be_reasoning else ""
@@ -36,18 +40,18 @@ def _failure(choice: Any) -> str:
 
 class Server:
     def __init__(self, settings: IclSettings, types: Sequence[str]) -> None:
-        openai = require("--base-url", "openai", "server")
-        self._openai, self._settings = openai, settings
-        self._form = {"response_format": answer_schema(types)} if settings.answers == "json" else {}
-        self._refused: set[str] = set()
+        self._openai = require("--base-url", "openai", "server")
+        self._settings = settings
+        self._schema = answer_schema(types) if settings.answers == "json" else None
+        self._refused: set[str] = set()  # The parameters that this model does not take.
         self._key = os.environ.get(settings.api_key_variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise DemonerError(f"{settings.api_key_variable} holds characters that no key has")
-        self._address = re.sub("//[^/]*@", "//", str(settings.base_url))
+        self._address = re.sub("//[^/]*@", "//", str(settings.base_url))  # Without a password.
         if not re.match(r"https?://[^\s/]", self._address):
             raise DemonerError("base_url must be an address like http://localhost:8000/v1")
         try:
-            self._client = openai.OpenAI(
+            self._client = self._openai.OpenAI(
                 base_url=settings.base_url,
                 api_key=self._key or "none",  # The client insists on one; local servers do not.
                 timeout=settings.timeout,
@@ -57,49 +61,64 @@ class Server:
             raise DemonerError(f"base_url is not valid ({first_line(error)})") from None
 
     def __call__(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        """After a failure or Ctrl-C nothing more is sent, but replies in flight are still given."""
-        waiting, limit = enumerate(requests), self._settings.concurrency
+        """After an error or Ctrl-C nothing more is sent, but replies in flight are still given."""
+        waiting = enumerate(requests)
+        limit = self._settings.concurrency
         running: dict[Future[Reply], int] = {}
-        failure: BaseException | None = None
+        first_error: BaseException | None = None
         with ThreadPoolExecutor(limit) as pool:
             while True:
-                for index, request in islice(waiting, 0 if failure else limit - len(running)):
-                    running[pool.submit(self._ask, request)] = index
+                if first_error is None:
+                    for index, request in islice(waiting, limit - len(running)):
+                        running[pool.submit(self._ask, request)] = index
                 if not running:
                     break
                 try:
                     done, _ = wait(running, return_when=FIRST_COMPLETED)
                 except KeyboardInterrupt as interruption:
-                    failure = interruption
+                    first_error = interruption
                     continue
                 for future in done:
                     index = running.pop(future)
-                    if (error := future.exception()) is None:
+                    if future.exception() is None:
                         yield index, future.result()
-                    failure = failure or error
-        if failure:
-            raise failure
+                    elif first_error is None:
+                        first_error = future.exception()
+        if first_error:
+            raise first_error
 
     def _ask(self, request: Request) -> Reply:
         try:
-            answer = self._complete(request)
-            choice = answer.choices[0]
-            text = choice.message.content or ""
-            tokens = getattr(answer.usage, "prompt_tokens", None)
-            if isinstance(text, str):
-                is_cut_off = choice.finish_reason == "length"
-                return Reply(self._scrubbed(text), tokens, is_cut_off, failure=_failure(choice))
+            return self._as_reply(self._complete(request))
         except self._openai.OpenAIError as error:
-            cause = self._scrubbed(self._cause(error))
+            cause = self._without_key(self._cause(error))
+            if getattr(error, "status_code", None) in _REJECTIONS:
+                return Reply("", None, is_cut_off=False, failure=cause)
             raise DemonerError(f"{self._address}: {cause}; finished answers are kept") from None
         except (AttributeError, IndexError, TypeError, ValueError):
-            pass
-        raise DemonerError(f"{self._address}: the reply holds no answer; finished ones are kept")
+            # The client does not check that a reply has the shape of a completion.
+            raise DemonerError(
+                f"{self._address}: the reply holds no answer; finished ones are kept"
+            ) from None
+
+    def _as_reply(self, completion: Any) -> Reply:
+        choice = completion.choices[0]
+        text = choice.message.content or ""
+        if not isinstance(text, str):
+            raise TypeError("the message's content is not text")
+        return Reply(
+            self._without_key(text),
+            getattr(completion.usage, "prompt_tokens", None),
+            is_cut_off=choice.finish_reason == "length",
+            failure=_failure(choice),
+        )
 
     def _complete(self, request: Request) -> Any:
         """Reasoning models refuse `max_tokens` and `temperature`, which other servers need."""
         length = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        options: dict[str, Any] = {length: request.max_tokens, **self._form}
+        options: dict[str, Any] = {length: request.max_tokens}
+        if self._schema:
+            options["response_format"] = self._schema
         if "temperature" not in self._refused:
             options["temperature"] = request.temperature
         if request.seed is not None:
@@ -119,7 +138,8 @@ class Server:
         self._refused |= refused
         return self._complete(request)
 
-    def _scrubbed(self, text: str) -> str:
+    def _without_key(self, text: str) -> str:
+        """A short key is a local server's placeholder, and may be an ordinary word."""
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
 
     def _cause(self, error: Exception) -> str:
@@ -132,7 +152,7 @@ class Server:
             # The server's own words are left out, as they may quote part of the key.
             state = "the key in" if self._key else "a request with no key; set"
             return f"the server refused {state} {settings.api_key_variable}"
-        detail = first_line(Exception(self._scrubbed(str(error))))
+        detail = first_line(Exception(self._without_key(str(error))))
         if _TOO_LONG.search(str(error)):
             return (
                 f"the prompt is past the model's context; lower --shots or --partitions ({detail})"

@@ -73,6 +73,7 @@ class IclSettings(DemoSettings):
 
 
 def prompt_strategy(settings: IclSettings) -> FixedStrategy | PerInputStrategy:
-    if not (strategy := strategy_named(settings.strategy)).suits_prompts:
+    strategy = strategy_named(settings.strategy)
+    if not strategy.suits_prompts:
         raise DemonerError(f"{settings.strategy} needs an encoder, so it makes no prompts")
     return strategy

@@ -13,7 +13,7 @@ BOTH = [("Ada O'Neil", "PER"), ("Acme, Inc.", "ORG")]
 
 
 def read(answer):
-    pairs = READER.pairs(answer)
+    pairs = READER.pairs(answer, "Ada O'Neil joined Acme, Inc.")
     return pairs and [(mention, READER.label(name)) for mention, name in pairs]
 
 
@@ -32,6 +32,15 @@ def read(answer):
         '{"Ada O\'Neil": "PER", "Acme, Inc.": "ORG"}',
         '[["Ada O\'Neil", "PER"], ["Acme, Inc.", "ORG"], ["Osl',
         "[(Ada O'Neil, PER), (ORG, Acme, Inc.)]",
+        '[["Ada O\'Neil", "PER", 0.9], ["ORG", "Acme, Inc.", "high"]]',
+        '[["Ada O\'Neil", 0, 10, "PER"], ["Acme, Inc.", "ORG", [12, 22]]]',
+        '["Ada O\'Neil", "PER", "Acme, Inc.", "ORG"]',
+        '("Ada O\'Neil", "PER")\n("Acme, Inc.", "ORG")',
+        '{"text": "Ada O\'Neil", "type": "PER"}\n{"text": "Acme, Inc.", "type": "ORG"}',
+        'People: [["Ada O\'Neil", "PER"]] and then firms: [["Acme, Inc.", "ORG"]]. That\'s all.',
+        '[（"Ada O\'Neil"，"PER"），（"Acme, Inc."，"ORG"）]',
+        '[["Ada O\'Neil", "PER"] ["Acme, Inc.", "ORG"],]',
+        "Ada O'Neil - PER - high\nAcme, Inc. (ORG, low)",
         '1. Ada O\'Neil: PER\n2. "Acme, Inc." (ORG)',
         '<think>[["x", "PER"]]</think>[["Ada O\'Neil", "PER"], ["Acme, Inc.", "ORG"]]',
         '[["Ada O\'Neil", "PER"], ["Acme, Inc.", "ORG"]]\n\n'
@@ -68,14 +77,14 @@ def test_an_unreadable_answer_is_not_an_empty_one(answer):
 
 
 def test_an_unknown_type_is_kept_for_counting():
-    assert READER.pairs('[["Oslo", "CITY"]]') == [("Oslo", "CITY")]
+    assert READER.pairs('[["Oslo", "CITY"]]', "") == [("Oslo", "CITY")]
 
 
 def test_random_answers_never_raise():
     generator = random.Random(0)
     pieces = [*"[](){}\"',: \n\\", "PER", "Ada", "null", "1", '"type"', '"text"', '"entities"']
     for _ in range(3000):
-        pairs = READER.pairs("".join(generator.choices(pieces, k=generator.randint(0, 25))))
+        pairs = READER.pairs("".join(generator.choices(pieces, k=generator.randint(0, 25))), "")
         assert all(isinstance(item, str) for pair in pairs or () for item in pair)
 
 
@@ -109,6 +118,8 @@ CASES += [
         "### PER\n1. Ada Brill\n2. Tom Reeve\n\n### ORG\n- none\n### LOC\n* Ostrel",
         "#|Type|Name\n-|-|-\n| 1 | PER | Ada Brill |\n| 2 | PER | Tom Reeve |\n3|LOC|Ostrel",
         '[["Ada","B-PER"],["Brill","I-PER"],["Tom","B-PER"],["Reeve","I-PER"],["Ostrel","B-LOC"]]',
+        '[["Ada","PER"],["Brill","PER"],["Tom","PER"],["Reeve","PER"],["Ostrel","LOC"],[".","O"]]',
+        '[["Ada","I-PER"],["Brill","I-PER"],["Tom","I-PER"],["Reeve","I-PER"],["Ostrel","I-LOC"]]',
         "PER: ['Ada Brill', 'Tom Reeve']\nLOC: [Ostrel]",
         '{"entities": [["Ada Brill", "PER"], ["Tom Reeve", "PER"], ["Ostrel", "LOC"], ["a", "L',
     )

@@ -4,13 +4,12 @@ import json
 import re
 import socket
 import threading
-import time
 
 import pytest
 from jsonschema import Draft202012Validator
 
 import demoner
-from tests.helpers import EXAMPLE, TINY
+from tests.helpers import EXAMPLE, FIXTURES, TINY, json_lines
 from tests.mock_server import KEY, TEST, right_answer
 
 TRAIN = EXAMPLE / "train.conll"
@@ -89,7 +88,7 @@ def test_a_passing_failure_is_retried(icl, server, status):
     [
         (500, "broken", "request failed"),
         (401, "bad key", "refused the key in OPENAI_API_KEY"),
-        (400, "maximum context length", "past the model's context"),
+        (404, "no such model", "request failed"),
         ({"choices": []}, "", "holds no answer"),
         ({}, "", "holds no answer"),
     ],
@@ -115,26 +114,62 @@ def test_a_silent_server_times_out(icl, server):
     assert outcome.refused("no answer in 0.1 seconds")
 
 
-def test_an_unreachable_server_is_named(icl):
+def test_an_unreachable_server_is_named(cli, server):
     with socket.socket() as unused:  # Bound by this test and never listening.
         unused.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
-        assert icl("--base-url", address, "--retries", 0).refused(address, "cannot reach")
+        flags = ["--types", "PER", "--text", "Ada", "--llm", "m", "--retries", 0]
+        assert cli("icl", *flags, "--base-url", address).refused(address, "cannot reach")
 
 
-def test_concurrency_is_bounded(icl, server):
-    running, counts = [], []
+def test_as_many_requests_are_in_flight_as_asked_for(icl, server):
+    """The server holds its answers until three requests wait, and gives a fourth time to come."""
+    counts, changed = {"arrived": 0, "answered": 0, "most": 0}, threading.Condition()
 
     def answer(body):
-        running.append(body)
-        counts.append(len(running))
-        time.sleep(0.05)
-        running.pop()
+        with changed:
+            counts["arrived"] += 1
+            last_of_three = -(-counts["arrived"] // 3) * 3
+            counts["most"] = max(counts["most"], counts["arrived"] - counts["answered"])
+            changed.notify_all()
+            changed.wait_for(lambda: counts["arrived"] >= last_of_three, timeout=3)
+            changed.wait_for(lambda: counts["most"] > 3, timeout=0.1)
+            counts["answered"] += 1
         return "[]"
 
     server.answer = answer
     assert icl("--method", "single-type", "--concurrency", 3).code == 0
-    assert len(counts) == 12 and max(counts) <= 3
+    assert counts == {"arrived": 12, "answered": 12, "most": 3}
+
+
+@pytest.mark.parametrize("method", ["vanilla", "multi-qa"])
+@pytest.mark.parametrize("complaint", ["content_filter", "maximum context length"])
+def test_a_rejected_request_is_one_failed_record(cli, icl, server, write, method, complaint):
+    server.complaint = complaint
+    server.answer = lambda body: 400 if "Rain" in str(body) else right_answer(body)
+    raw = write("Rain fell.\nAda left.\nRain came.\nAda slept.\n", "raw.txt")
+    flags = ["--types", "PER", "--llm", "m", "--base-url", server.url, "--method", method]
+    for _ in range(2):  # The second time, only the rejected requests are made.
+        done = cli("icl", raw, *flags)
+        records = json_lines(done.out)
+        assert done.code == 0 and [len(record["entities"]) for record in records] == [0, 1, 0, 1]
+        assert [complaint in record.get("error", "") for record in records] == [1, 0, 1, 0]
+        assert KEY not in done.out + done.err
+    found = json.loads(icl("--method", method).out)
+    assert (found["failed"], found["f1"], found["prompt_tokens"]) == (1, 1, 100)
+
+
+def test_a_server_that_rejects_every_request_is_an_error(icl, server):
+    server.answer, server.complaint = lambda body: 400, "maximum context length"
+    assert icl().refused("no request got an answer", "past the model's context")
+
+
+def test_nested_gold_counts_unless_flat(server):
+    server.answer = lambda body: '[["University of Veldham", "ORG"], ["Bank of Torland", "ORG"]]'
+    for flat, recall in ((False, 0.5), (True, 1)):
+        tagger = demoner.LLMTagger(train=TRAIN, llm="m", base_url=server.url, flat=flat)
+        scores = tagger.evaluate(FIXTURES / "inputs" / "labels" / "nested_gold.jsonl")
+        assert (scores["precision"], scores["recall"]) == (1, recall)
 
 
 def test_a_version_1_cache_entry_is_still_found(tmp_path):
