@@ -4,10 +4,12 @@ import json
 import re
 from typing import Any
 
+# Control characters, and those that reverse the direction of text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # JSON allows these bare, but they steer terminals, break lines or cannot be encoded.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=+@-]")
+# Characters that Markdown may act on. An underscore inside a word is harmless.
 _MARKUP = re.compile(r"[\\`*<|~$#]|\](?=[(:])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -20,7 +22,8 @@ def spreadsheet_cell(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if not isinstance(value, str):
         return value
-    return f"'{printable(value)}" if _FORMULA.match(value) else printable(value)
+    text = printable(value)
+    return f"'{text}" if _FORMULA.match(value) else text
 
 
 def markdown_text(text: str) -> str:

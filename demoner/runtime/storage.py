@@ -23,13 +23,14 @@ def _hidden_sibling(path: Path, purpose: str) -> Path:
 
 def clear_leftovers(path: Path) -> None:
     """Remove the drafts of `path` that killed processes left, and undo a half-done replacement."""
-    ours = re.compile(rf"\.{re.escape(path.name)}\.(?:(\d+)-)?[0-9a-f]{{8}}\.(partial|old)")
+    name = re.escape(path.name)
+    ours = re.compile(rf"\.{name}\.(?P<pid>\d+)-[0-9a-f]{{8}}\.(?P<purpose>partial|old)")
     for sibling in path.parent.glob(f".{glob.escape(path.name)}.*"):
         match = ours.fullmatch(sibling.name)
-        if not match or (match[1] and psutil.pid_exists(int(match[1]))):
+        if not match or psutil.pid_exists(int(match["pid"])):
             continue
         with suppress(OSError):
-            if match[2] == "old" and not path.exists():
+            if match["purpose"] == "old" and not path.exists():
                 sibling.rename(path)
             elif sibling.is_dir():
                 shutil.rmtree(sibling)
@@ -39,11 +40,13 @@ def clear_leftovers(path: Path) -> None:
 
 def check_not_an_input(output: Path | None, *inputs: Any) -> None:
     """Refuse to write over any of `inputs` that is a path. A dash stands for standard input."""
+    if output is None:
+        return
     for name in inputs:
         try:
-            read = os.fstat(0) if str(name) == "-" else Path(name).stat()
-            is_same = output is not None and os.path.samestat(read, output.stat())
-        except (OSError, TypeError):
+            status = os.fstat(0) if str(name) == "-" else Path(name).stat()
+            is_same = os.path.samestat(status, output.stat())
+        except (OSError, TypeError):  # One of the two does not exist, or the input is no path.
             continue
         if is_same:
             raise DemonerError(f"{output} is also an input of this command; choose another output")
@@ -80,7 +83,8 @@ def atomic_file(path: Path) -> Iterator[Path]:
 def atomic_folder(path: Path, *, replace: bool) -> Iterator[Path]:
     """Yield a folder to fill; it takes `path`'s place if the block ends well."""
     path = path.resolve()
-    draft, old = _hidden_sibling(path, "partial"), _hidden_sibling(path, "old")
+    draft = _hidden_sibling(path, "partial")
+    old = _hidden_sibling(path, "old")
     draft.mkdir(parents=True)
     try:
         yield draft

@@ -7,7 +7,6 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import uvicorn
@@ -28,7 +27,8 @@ class Json(JSONResponse):
 
 
 def refusal(status: int, cause: str, **headers: str) -> Json:
-    return Json({"detail": cause}, status, {k.replace("_", "-"): v for k, v in headers.items()})
+    hyphenated = {name.replace("_", "-"): value for name, value in headers.items()}
+    return Json({"detail": cause}, status, hyphenated)
 
 
 def new_app(**about: Any) -> FastAPI:
@@ -53,37 +53,53 @@ class Guard:
     def __init__(
         self, app: ASGIApp, check: Callable[[str, Headers], Json | None], max_bytes: int
     ) -> None:
-        self._app, self._check, self._max_bytes = app, check, max_bytes
+        self._app = app
+        self._check = check
+        self._max_bytes = max_bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, body, has_more = Headers(scope=scope), bytearray(), True
+        headers = Headers(scope=scope)
         if refused := self._check(scope["path"], headers):
             return await refused(scope, receive, send)
-        is_too_long = int(headers.get("content-length", 0)) > self._max_bytes
-        while has_more and not is_too_long:  # A body that comes in chunks states no length.
-            message = await receive()
-            body += message.get("body", b"")
-            has_more, is_too_long = message.get("more_body", False), len(body) > self._max_bytes
-        if is_too_long:
+        body = await self._read_body(headers, receive)
+        if body is None:
             cause = f"a body may hold {self._max_bytes:,} bytes at most; send several requests"
             return await refusal(413, cause)(scope, receive, send)
-        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+        unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, replay, send)
 
+    async def _read_body(self, headers: Headers, receive: Receive) -> bytes | None:
+        """None as soon as it proves too long. A body that comes in chunks states no length."""
+        if int(headers.get("content-length", 0)) > self._max_bytes:
+            return None
+        body = bytearray()
+        while True:
+            message = await receive()
+            body += message.get("body", b"")
+            if len(body) > self._max_bytes:
+                return None
+            if not message.get("more_body", False):
+                return bytes(body)
+
 
 def has_key(headers: Headers, key: str) -> bool:
     """The key as a bearer token, or as the password that a browser or Label Studio sends."""
-    scheme, _, given = headers.get("authorization", "").encode("latin-1").partition(b" ")
+    authorization = headers.get("authorization", "").encode("latin-1")
+    scheme, _, given = authorization.partition(b" ")
     if scheme.lower() == b"basic":
-        with suppress(ValueError):
-            scheme, given = b"bearer", base64.b64decode(given).partition(b":")[2]
-    return scheme.lower() == b"bearer" and hmac.compare_digest(given.strip(), key.encode())
+        try:
+            _user, _, given = base64.b64decode(given).partition(b":")
+        except ValueError:
+            return False
+    elif scheme.lower() != b"bearer":
+        return False
+    return hmac.compare_digest(given.strip(), key.encode())
 
 
 def bound(host: str, port: int) -> socket.socket:
@@ -100,7 +116,9 @@ def is_loopback(listener: socket.socket) -> bool:
 
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    if ":" in host:  # An IPv6 address.
+        host = f"[{host}]"
+    return f"http://{host}:{port}"
 
 
 def listen(app: FastAPI, listener: socket.socket) -> None:

@@ -57,7 +57,7 @@ def test_what_a_kill_left_is_cleared_and_the_old_folder_comes_back(tmp_path):
 
 
 def test_only_our_abandoned_drafts_are_cleared(write, tmp_path):
-    write("", ".page.0123abcd.partial"), write("mine", ".page.notes.partial")
+    write("", ".page.99999999-0123abcd.partial"), write("mine", ".page.0123abcd.partial")
     with atomic_file(tmp_path / "page") as first, atomic_file(tmp_path / "page") as second:
         first.write_text("first"), second.write_text("second")
         clear_leftovers(tmp_path / "page")
