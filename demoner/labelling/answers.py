@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from demoner.errors import DemonerError
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.io.writers import as_record
 from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import quiet
@@ -42,7 +42,8 @@ class Answers:
         content = self.path.read_bytes() if self.path.exists() else b""
         if content == self._content:
             return
-        lines, sentences = _own_lines(content, self.path), []
+        lines = _own_lines(content, self.path)
+        sentences = []
         if lines:
             with quiet():
                 sentences = read_labelled(self.path, ReadSettings(format="jsonl", encoding="utf-8"))
@@ -59,28 +60,36 @@ class Answers:
         return short_hash(self._lines[self._line_of[key]]) if key in self._line_of else ""
 
     def put(self, sentence: Sentence, entities: Sequence[Entity]) -> None:
-        key, lines = id_of(sentence), list(self._lines)
-        index = self._line_of.get(key, len(lines))
+        key = id_of(sentence)
         labelled = _with_entities(sentence, entities)
-        lines[index : index + 1] = [json_line(as_record(labelled))]
+        new_line = json_line(as_record(labelled))
+        lines = list(self._lines)
+        index = self._line_of.get(key, len(lines))
+        if index < len(lines):
+            lines[index] = new_line
+        else:
+            lines.append(new_line)
         content = "".join(f"{line}\n" for line in lines).encode()
         with atomic_file(self.path) as draft, draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         self._content, self._lines = content, lines
-        self._line_of[key], self.by_id[key] = index, labelled
+        self._line_of[key] = index
+        self.by_id[key] = labelled
 
 
 def _own_lines(content: bytes, path: Path) -> list[str]:
     lines = []
     for number, line in enumerate(content.splitlines(), 1):
-        if line.strip() and not _is_own(line):
+        if not line.strip():
+            continue
+        if not _is_own(line):
             raise DemonerError(
                 f"{path}, line {number}: not a labelled sentence in our JSON Lines; "
                 "choose another output, or convert this file first"
             )
-        lines += [line.decode("utf-8-sig")] if line.strip() else []
+        lines.append(line.decode("utf-8-sig"))
     return lines
 
 
@@ -92,8 +101,16 @@ def _is_own(line: bytes) -> bool:
 
 
 def _with_entities(sentence: Sentence, entities: Sequence[Entity]) -> Sentence:
-    """As raw text, since the person may have marked a part of a word."""
+    """As raw text, since the person may have marked a part of a word.
+
+    The page shows only the outermost entities, so inner ones stay while an entity holds them.
+    """
     offsets = tuple((entity.start, entity.end) for entity in entities)
     spans = tuple(Span(at, at + 1, entity.label) for at, entity in enumerate(entities))
-    marked = replace(sentence, offsets=offsets, spans=spans, raw=True)
+    inner = tuple(
+        nested
+        for nested in sentence.inner
+        if any(outer.start <= nested.start and nested.end <= outer.end for outer in entities)
+    )
+    marked = replace(sentence, offsets=offsets, spans=spans, inner=inner, raw=True)
     return marked.with_words(WordStyle().split(sentence.text))

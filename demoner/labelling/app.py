@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import regex
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.datastructures import Headers
 
@@ -15,10 +14,13 @@ from demoner.errors import DemonerError
 from demoner.labelling.session import BETWEEN_TRAININGS, ConflictError, Session
 from demoner.runtime import web
 from demoner.text.labels import every_label
-from demoner.text.sentence import cut_words
-from demoner.training.data import FEWEST_MENTIONS
+from demoner.text.sentence import Entity, cut_words
+from demoner.training.checks import FEWEST_MENTIONS
 
 _PAGE = Path(__file__).with_name("page")
+# Python's own table follows the Windows registry, where a script may be text/plain. A browser
+# does not run a module of that type.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 _MAX_BYTES = 1_000_000
 # What can be selected: a word, or one character of a script whose names have no spaces around them.
@@ -49,7 +51,8 @@ def _refusal(_: str, headers: Headers) -> web.Json | None:
 
 
 def _state(session: Session) -> dict[str, Any]:
-    counts, job = Counter(every_label(session.labelled)), session.learner and session.learner.job
+    counts = Counter(every_label(session.labelled))
+    job = session.learner.job if session.learner else None
     return {
         "types": [
             {"name": name, "count": counts[name], "rare": counts[name] < FEWEST_MENTIONS}
@@ -69,36 +72,50 @@ def _state(session: Session) -> dict[str, Any]:
 
 def _view(session: Session, key: str | None) -> dict[str, Any]:
     """A sentence as pieces, and its spans as the indices of their first and last pieces."""
-    keys = list(session.answers.by_id)
-    earlier = keys[: keys.index(key)] if key in keys else keys
+    labelled = list(session.answers.by_id)
+    earlier = labelled[: labelled.index(key)] if key in labelled else labelled
     view = {"id": key, "previous": earlier[-1] if earlier else None, "state": _state(session)}
     if key is None:
         return view | {"pieces": [], "spans": []}
     sentence = session.sentence(key)
-    text, entities = sentence.text, sentence.entities if key in keys else session.suggestions(key)
-    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
-    offsets = cut_words((found.span() for found in _PIECE.finditer(text)), edges)
-    pieces = [
-        {"start": start, "end": end, "text": text[start:end], "gap": text[before:start]}
-        for (_, before), (start, end) in zip(((0, 0), *offsets), offsets, strict=False)
-    ]
+    is_suggested = key not in labelled
+    entities = session.suggestions(key) if is_suggested else sentence.entities
+    pieces = _pieces(sentence.text, entities)
     spans = []
     for entity in entities:
-        if inside := [
-            at for at, (a, b) in enumerate(offsets) if entity.start <= a < b <= entity.end
-        ]:
+        inside = [
+            index
+            for index, piece in enumerate(pieces)
+            if entity.start <= piece["start"] and piece["end"] <= entity.end
+        ]
+        if inside:
             place = {"first": inside[0], "last": inside[-1]}
-            spans.append(place | {"label": entity.label, "suggested": key not in keys})
-    source = str(sentence.extra.get("file", ""))
-    revision = session.answers.revision(key)
-    return view | {"pieces": pieces, "spans": spans, "revision": revision, "source": source}
+            spans.append(place | {"label": entity.label, "suggested": is_suggested})
+    return view | {
+        "pieces": pieces,
+        "spans": spans,
+        "revision": session.answers.revision(key),
+        "source": str(sentence.extra.get("file", "")),
+    }
+
+
+def _pieces(text: str, entities: list[Entity]) -> list[dict[str, Any]]:
+    """What can be selected, each with the `gap` of spaces before it. Entities' edges cut them."""
+    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
+    words = [match.span() for match in _PIECE.finditer(text)]
+    pieces = []
+    previous_end = 0
+    for start, end in cut_words(words, edges):
+        gap = text[previous_end:start]
+        pieces.append({"start": start, "end": end, "text": text[start:end], "gap": gap})
+        previous_end = end
+    return pieces
 
 
 def make_app(session: Session) -> FastAPI:
     """The routes run on the event loop, one at a time, so the session needs no lock."""
     app = web.new_app(openapi_url=None)
     app.add_middleware(web.Guard, check=_refusal, max_bytes=_MAX_BYTES)
-    app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.exception_handler(DemonerError)
     @app.exception_handler(OSError)
@@ -107,16 +124,26 @@ def make_app(session: Session) -> FastAPI:
 
     @app.get("/")
     async def page() -> FileResponse:
-        return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _POLICY})
+        return await page_file("index.html")
+
+    @app.get("/page/{name}")
+    async def page_file(name: str) -> FileResponse:
+        if name not in {path.name for path in _PAGE.iterdir() if path.suffix in _MEDIA_TYPES}:
+            raise HTTPException(404)
+        return FileResponse(
+            _PAGE / name,
+            media_type=_MEDIA_TYPES[Path(name).suffix],
+            headers={"Content-Security-Policy": _POLICY},
+        )
 
     @app.get("/state")
     async def state() -> web.Json:
-        session.attend()
+        session.poll()
         return web.Json(_state(session))
 
     @app.get("/sentence")
     async def sentence(id: str | None = None) -> web.Json:
-        session.attend()
+        session.poll()
         return web.Json(_view(session, id or session.upcoming()))
 
     @app.post("/answer")

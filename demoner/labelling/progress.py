@@ -1,9 +1,11 @@
 """What a labelling keeps besides its labels, so that it can go on where it stopped."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from demoner.errors import DemonerError
+from demoner.evaluation.scores import TypedSpan
 from demoner.runtime.storage import read_versioned, write_json
 
 FORMAT_VERSION = 1
@@ -24,26 +26,34 @@ class Progress:
     @classmethod
     def read(cls, labels: Path) -> "Progress":
         """Deleting the labels starts anew."""
-        if not (labels.exists() and (path := cls.path_beside(labels)).exists()):
+        path = cls.path_beside(labels)
+        if not (labels.exists() and path.exists()):
             return cls()
         stored = read_versioned(path, FORMAT_VERSION)
-        if not all(isinstance(stored.get(key), type(one)) for key, one in vars(cls()).items()):
-            raise DemonerError(f"{path} is damaged; delete it, which loses no label")
+        for name, kind in {"types": list, "skipped": list, "batches": dict}.items():
+            if not isinstance(stored.get(name), kind):
+                raise DemonerError(f"{path} is damaged; delete it, which loses no label")
         return cls(stored["types"], stored["skipped"], stored["batches"])
 
     def write(self, labels: Path) -> None:
         labels.touch()
         write_json(self.path_beside(labels), {"format_version": FORMAT_VERSION, **asdict(self)})
 
-    def count(self, trained_on: int, suggested: set[object], given: set[object]) -> None:
-        new = {"sentences": 1, "right": len(suggested & given), "suggested": len(suggested)}
-        batch = self.batches.setdefault(str(trained_on), {})
-        for name, count in (new | {"given": len(given)}).items():
-            batch[name] = batch.get(name, 0) + count
+    def count(self, trained_on: int, suggested: set[TypedSpan], given: set[TypedSpan]) -> None:
+        """Score one sentence's suggestions against the person's answer."""
+        batch = Counter(self.batches.get(str(trained_on), {}))
+        batch.update(
+            sentences=1, right=len(suggested & given), suggested=len(suggested), given=len(given)
+        )
+        self.batches[str(trained_on)] = dict(batch)
 
     def curve(self) -> list[dict[str, float]]:
-        return [
-            {"trained_on": int(size), "sentences": one["sentences"], "f1": 2 * one["right"] / total}
-            for size, one in sorted(self.batches.items(), key=lambda item: int(item[0]))
-            if (total := one["suggested"] + one["given"])
-        ]
+        """Each tagger's F1, in the order of the number of sentences that it was trained on."""
+        points = []
+        for size in sorted(self.batches, key=int):
+            batch = self.batches[size]
+            total = batch["suggested"] + batch["given"]
+            if total:
+                f1 = 2 * batch["right"] / total
+                points.append({"trained_on": int(size), "sentences": batch["sentences"], "f1": f1})
+        return points

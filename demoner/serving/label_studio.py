@@ -31,15 +31,12 @@ class Project:
             raise DemonerError("the labelling config is not valid XML") from None
         texts = {tag.get("name"): tag for tag in view.iter("Text")}
         for control in view.iter("Labels"):
-            if (text := texts.get(control.get("toName"))) is not None:
-                labels = {
-                    label_key(name): tag.get("alias") or tag.get("value", "")
-                    for tag in control.iter("Label")
-                    for name in (tag.get("value", ""), *tag.get("predicted_values", "").split(","))
-                }
-                is_address = text.get("valueType", "").lower() == "url"
-                field = None if is_address else text.get("value", "").removeprefix("$")
-                return cls(control.get("name", ""), text.get("name", ""), field, labels)
+            text = texts.get(control.get("toName"))
+            if text is None:
+                continue
+            is_address = text.get("valueType", "").lower() == "url"
+            field = None if is_address else text.get("value", "").removeprefix("$")
+            return cls(control.get("name", ""), text.get("name", ""), field, _labels_of(control))
         raise DemonerError("the labelling config has no <Labels> whose toName is a <Text>")
 
     def text_of(self, task: Mapping[str, Any]) -> str:
@@ -60,10 +57,24 @@ class Project:
         return [name for name in types if self.labels and label_key(name) not in self.labels]
 
     def prediction(self, entities: Sequence[Entity]) -> dict[str, Any]:
-        known = [entity for entity in entities if not self.lacking([entity.label])]
-        named = [replace(e, label=self.labels.get(label_key(e.label), e.label)) for e in known]
+        named = [
+            replace(entity, label=self.labels.get(label_key(entity.label), entity.label))
+            for entity in entities
+            if not self.lacking([entity.label])
+        ]
+        scores = [entity.score or 0 for entity in named]
         return {
             "result": label_studio_results(named, self.from_name, self.to_name),
-            "score": fmean([entity.score or 0 for entity in named] or [0]),
+            "score": fmean(scores) if scores else 0.0,
             "model_version": MODEL_VERSION,
         }
+
+
+def _labels_of(control: ElementTree.Element) -> dict[str, str]:
+    """A <Label> answers to its value and its `predicted_values`, and is stored by its alias."""
+    labels = {}
+    for tag in control.iter("Label"):
+        value = tag.get("value", "")
+        for name in (value, *tag.get("predicted_values", "").split(",")):
+            labels[label_key(name)] = tag.get("alias") or value
+    return labels

@@ -83,16 +83,21 @@ def make_app(tagger: Tagger, *, key: str, max_bytes: int, max_waiting: int) -> F
     @app.post("/entities", response_model=Entities)
     async def entities(body: Texts) -> web.Json:
         """Offsets are code points into each text, with `end` exclusive."""
-        found = await tag(body.texts)
-        kept = [[asdict(e) for e in row if (e.score or 0) >= body.threshold] for row in found]
+        kept = [
+            [asdict(entity) for entity in found if (entity.score or 0) >= body.threshold]
+            for found in await tag(body.texts)
+        ]
         return web.Json({"entities": kept})
 
     @app.post("/entities/doccano")
     async def doccano(body: Document) -> web.Json:
         """doccano cannot put its text into a list, and counts offsets in UTF-16 units."""
         (found,) = await tag([body.text])
-        names = ("start_offset", "end_offset", "label")
-        return web.Json([dict(zip(names, s, strict=True)) for s in doccano_spans(body.text, found)])
+        spans = [
+            {"start_offset": start, "end_offset": end, "label": label}
+            for start, end, label in doccano_spans(body.text, found)
+        ]
+        return web.Json(spans)
 
     @app.get("/health")
     async def health() -> dict[str, str]:

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 class SpacyTagger:
     def __init__(self, model: str, device: str, terms: Any, threshold: float) -> None:
-        self._model, self._device, self._terms, self._threshold = model, device, terms, threshold
+        self._model = model
+        self._device = device
+        self._terms = terms
+        self._threshold = threshold
         _register_score()
 
     @cached_property
@@ -40,8 +43,9 @@ class SpacyTagger:
         self.tagger.save_pretrained(path, overwrite=True)
 
     def from_disk(self, path: str | Path, **_: Any) -> "SpacyTagger":
-        self._model, self._terms = str(Path(path).resolve()), None  # The copy holds the terms.
-        vars(self).pop("tagger", None)
+        self._model = str(Path(path).resolve())
+        self._terms = None  # The saved copy holds them.
+        vars(self).pop("tagger", None)  # Forget the cached one, so that the copy is loaded.
         return self
 
 
@@ -59,7 +63,10 @@ def _with_entities(doc: Doc, entities: list[Entity]) -> Doc:
     taken: set[int] = set()
     for entity in sorted(entities, key=lambda entity: -(entity.score or 0)):
         span = doc.char_span(entity.start, entity.end, entity.label, alignment_mode="expand")
-        if span is not None and taken.isdisjoint(tokens := range(span.start, span.end)):
+        if span is None:
+            continue
+        tokens = range(span.start, span.end)
+        if taken.isdisjoint(tokens):
             span._.score = entity.score
             kept.append(span)
             taken.update(tokens)

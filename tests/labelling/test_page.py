@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from demoner import Tagger
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from tests.helpers import EXAMPLE, FIXTURES, TINY, mentions
 from tests.servers import browser_page, call, running
 

@@ -7,7 +7,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from demoner import Tagger
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from tests.helpers import EXAMPLE, FIXTURES
 
 MODEL = FIXTURES / "models" / "export-v1"
