@@ -19,11 +19,13 @@ from demoner.icl.settings import METHODS, IclSettings, prompt_strategy
 from demoner.settings import ReadSettings, Settings, resolve, validate
 from demoner.settings.recipes import RECIPES
 from demoner.settings.values import Count, Location
-from demoner.training.data import check_combination
+from demoner.training.checks import check_combination
 
 # These settings change how a cell runs, but not its result.
 _RUNNING = ("device", "threads", "concurrency", "timeout", "retries", "cache", "api_key_variable")
 _NOT_IN_GRIDS = ("output", "overwrite", "resume", "folds", "log_with", "weak")
+_PLACEHOLDER = re.compile(r"{(corpus|size|sample|seed)}")
+_DEFAULT_SAMPLE = 42
 
 
 class CellData(BaseModel):
@@ -44,30 +46,40 @@ class CellData(BaseModel):
     paper_filter: bool = False
 
 
-_PLACE = set(CellData.model_fields)
-TAGGER_KEYS = set(Settings.model_fields) - set(_NOT_IN_GRIDS) | _PLACE
-PROMPT_KEYS = set(IclSettings.model_fields) | _PLACE - {"dev", "unlabeled", "terms"}
-OUTSIDE_KEYS = set(OutsideSettings.model_fields) | PROMPT_KEYS & _PLACE - {"demos"}
+_DATA_KEYS = set(CellData.model_fields)
+_PROMPT_DATA_KEYS = _DATA_KEYS - {"dev", "unlabeled", "terms"}
+TAGGER_KEYS = (set(Settings.model_fields) - set(_NOT_IN_GRIDS)) | _DATA_KEYS
+PROMPT_KEYS = set(IclSettings.model_fields) | _PROMPT_DATA_KEYS
+OUTSIDE_KEYS = set(OutsideSettings.model_fields) | (_PROMPT_DATA_KEYS - {"demos"})
+# What a grid may set, for each kind of cell.
 KEYS = {"tagger": TAGGER_KEYS, "prompt": PROMPT_KEYS, "outside": OUTSIDE_KEYS}
 READING_KEYS = tuple(ReadSettings.model_fields)
-
 
 AnySettings = Settings | IclSettings | OutsideSettings
 
 
 def kind_of(values: Mapping[str, Any]) -> str:
-    return "outside" if values.get("predictions") else "prompt" if values.get("llm") else "tagger"
+    if values.get("predictions"):
+        return "outside"
+    return "prompt" if values.get("llm") else "tagger"
 
 
 def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
+def spell(value: Any) -> str:
+    """A setting's value as a report shows it."""
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{key}={spell(item)}" for key, item in value.items()) + "}"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 @dataclass(frozen=True)
 class Cell:
     """`source` is the cell that trains this one's source model, if the grid has to."""
 
-    place: CellData
+    data: CellData
     settings: AnySettings
     source: "Cell | None" = None
 
@@ -75,31 +87,15 @@ class Cell:
     def of(cls, values: Mapping[str, Any]) -> "Cell":
         """Settings that cannot matter are dropped, so that equal runs are one cell."""
         keys = KEYS[kind_of(values)]
-        own = {key: value for key, value in values.items() if key in keys and value is not None}
-        place = validate(CellData, {key: own.pop(key) for key in _PLACE & set(own)})
+        given = {key: value for key, value in values.items() if key in keys and value is not None}
+        data = validate(CellData, {key: given.pop(key) for key in _DATA_KEYS & set(given)})
         source = None
-        if isinstance(own.get("source"), Mapping):
-            inherited = {
-                "strategy": "none",
-                "encoder": own.get("encoder"),
-                "device": own.get("device"),
-            }
-            source = cls.of(inherited | dict(own.pop("source")))
-        given = _build(own)
-        if isinstance(given, Settings):
-            own = strategy_named(given.strategy).own_defaults | own
-            known = given.model_copy(update={"demos": place.demos})
-            if picked := strategy_named(given.strategy).pick(known):
-                given = _build(own := own | {"strategy": picked[0]})
-        template_named(getattr(given, "template", "context"))
-        idle = _idle(given, place)
-        settings = _build({key: value for key, value in own.items() if key not in idle})
-        is_sampled = place.size != "all" or "{sample}" in (place.train or "")
-        sample = None if not is_sampled else 42 if place.sample is None else place.sample
-        cell = cls(place.model_copy(update={"sample": sample}), settings, source)
-        if not cell.needs_dev:
-            cell = replace(cell, place=cell.place.model_copy(update={"dev": None}))
-        return cell
+        if isinstance(given.get("source"), Mapping):
+            inherited = {key: given.get(key) for key in ("encoder", "device")}
+            source = cls.of({"strategy": "none", **inherited, **given.pop("source")})
+        cell = cls(data, _settings_that_matter(given, data), source)
+        used = {"sample": _sample_of(data), "dev": data.dev if cell.needs_dev else None}
+        return replace(cell, data=data.model_copy(update=used))
 
     @property
     def kind(self) -> str:
@@ -116,26 +112,26 @@ class Cell:
 
     @cached_property
     def stored(self) -> dict[str, Any]:
-        """Every setting that decides the result, as JSON."""
+        """Every setting that a record keeps, as JSON."""
         values = self.settings.model_dump(exclude={*_RUNNING, *_NOT_IN_GRIDS})
         if values.get("base_url"):
             address = urlsplit(values["base_url"])  # The rest of an address may hold a key.
             values["base_url"] = address.netloc.rpartition("@")[2]
         if self.source:
             values["source"] = self.source.chosen
-        return values | self.place.model_dump()
+        return values | self.data.model_dump()
 
     @cached_property
     def chosen(self) -> dict[str, Any]:
-        """The settings that differ from the recipe's."""
-        defaults = _defaults(self.kind, self.stored.get("recipe")) | {"recipe": "fast"}
+        """The settings that differ from the recipe's, and the recipe if it is not the default."""
+        defaults = default_values(self.kind, self.stored.get("recipe")) | {"recipe": "fast"}
         return {key: value for key, value in self.stored.items() if value != defaults[key]}
 
     @cached_property
     def deciding(self) -> dict[str, Any]:
         """The settings that matter to this cell. A record that has them all is its result."""
-        idle = _idle(self.settings, self.place)
-        return {key: value for key, value in self.stored.items() if key not in idle}
+        unused = _unused_settings(self.settings, self.data)
+        return {key: value for key, value in self.stored.items() if key not in unused}
 
     @property
     def name(self) -> str:
@@ -143,7 +139,7 @@ class Cell:
 
     def file_name(self, given: str) -> str:
         """`given`, with this cell's values for {corpus}, {size}, {sample} and {seed}."""
-        return re.sub(r"{(corpus|size|sample|seed)}", lambda key: spell(self.stored[key[1]]), given)
+        return _PLACEHOLDER.sub(lambda match: spell(self.stored[match[1]]), given)
 
     def describe(self) -> str:
         first = ("corpus", "size", "sample", "seed", "llm", "method", "strategy", "template")
@@ -157,15 +153,45 @@ class Cell:
         if isinstance(settings, IclSettings):
             prompt_strategy(settings)
         elif isinstance(settings, Settings):
-            elsewhere = self.place.model_dump(include={"demos", "unlabeled"})
-            elsewhere["source"] = settings.source or self.source
-            check_combination(settings.model_copy(update=elsewhere))
+            inputs = self.data.model_dump(include={"demos", "unlabeled"})
+            inputs["source"] = settings.source or self.source
+            check_combination(settings.model_copy(update=inputs))
 
 
-def spell(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ",".join(f"{key}={spell(item)}" for key, item in value.items()) + "}"
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+@cache
+def default_values(kind: str, recipe: str | None) -> dict[str, Any]:
+    """What `Cell.stored` holds where a grid says nothing. Only taggers have a recipe."""
+    settings: AnySettings
+    if kind == "outside":
+        settings = OutsideSettings.model_construct(predictions="")
+    elif kind == "prompt":
+        settings = IclSettings()
+    else:  # A stored record may name a recipe that no longer exists.
+        settings = resolve(recipe=recipe if recipe in RECIPES else None)
+    return settings.model_dump(exclude={*_RUNNING, *_NOT_IN_GRIDS}) | CellData().model_dump()
+
+
+def neutral_values() -> dict[str, Any]:
+    """For each setting that was added later, the value that works as things did before it."""
+    neutral = {}
+    for name, field in (Settings.model_fields | IclSettings.model_fields).items():
+        facts = field.json_schema_extra
+        if isinstance(facts, dict) and "neutral" in facts:
+            neutral[name] = facts["neutral"]
+    return neutral
+
+
+def without_neutral(stored: dict[str, Any]) -> dict[str, Any]:
+    """For a hash that stays the same when a setting is added."""
+    neutral = neutral_values().items()
+    return {key: value for key, value in stored.items() if (key, value) not in neutral}
+
+
+def _sample_of(data: CellData) -> int | None:
+    is_sampled = data.size != "all" or "{sample}" in (data.train or "")
+    if not is_sampled:
+        return None
+    return _DEFAULT_SAMPLE if data.sample is None else data.sample
 
 
 def _build(values: Mapping[str, Any]) -> AnySettings:
@@ -174,45 +200,36 @@ def _build(values: Mapping[str, Any]) -> AnySettings:
     return validate(IclSettings, values) if "llm" in values else resolve(**values)
 
 
-@cache
-def _defaults(kind: str, recipe: str | None) -> dict[str, Any]:
-    """Only taggers have a recipe."""
-    usual: AnySettings = resolve(recipe=recipe) if recipe else IclSettings()
-    if kind == "outside":
-        usual = OutsideSettings.model_construct(predictions="")
-    return usual.model_dump(exclude={*_RUNNING, *_NOT_IN_GRIDS}) | CellData().model_dump()
+def _settings_that_matter(given: dict[str, Any], data: CellData) -> AnySettings:
+    """The settings, with the strategy that `auto` picks, and the unused ones at their defaults."""
+    settings = _build(given)
+    if isinstance(settings, Settings):
+        strategy = strategy_named(settings.strategy)
+        given = strategy.own_defaults | given
+        if picked := strategy.pick(settings.model_copy(update={"demos": data.demos})):
+            given["strategy"] = picked[0]
+            settings = _build(given)
+        template_named(settings.template)  # A mistyped name is refused even where it is unused.
+    unused = _unused_settings(settings, data)
+    return _build({key: value for key, value in given.items() if key not in unused})
 
 
-def _neutral_values() -> dict[str, Any]:
-    fields = Settings.model_fields | IclSettings.model_fields
-    facts: dict[str, Any] = {name: field.json_schema_extra for name, field in fields.items()}
-    return {name: known["neutral"] for name, known in facts.items() if "neutral" in known}
-
-
-def completed(stored: dict[str, Any]) -> dict[str, Any]:
-    """A record's settings, with those that were added since at their neutral values."""
-    defaults, neutral = _defaults(kind_of(stored), stored.get("recipe")), _neutral_values()
-    if not stored.keys() & {"recase", "margin"}:  # Early records had neither of these parts.
-        neutral = RECIPES["paper"] | neutral
-    return stored | {k: neutral.get(k, usual) for k, usual in defaults.items() if k not in stored}
-
-
-def without_neutral(stored: dict[str, Any]) -> dict[str, Any]:
-    """For a hash that stays the same when a setting is added."""
-    neutral = _neutral_values().items()
-    return {key: value for key, value in stored.items() if (key, value) not in neutral}
-
-
-def _idle(settings: AnySettings, place: CellData) -> set[str]:
+def _unused_settings(settings: AnySettings, data: CellData) -> set[str]:
     """The settings that cannot change this cell's result."""
-    strategy, method = strategy_named(settings.strategy), getattr(settings, "asking", None)
-    idle = {key for one in (*STRATEGIES.values(), *METHODS.values()) for key in one.own_settings}
-    idle -= {*strategy.own_settings, *(method.own_settings if method else ())}
-    retypes = getattr(settings, "retype", False)
-    is_used = {
-        ("template", "label_tokens"): strategy.shows_anything,
-        ("label_words", "label_style"): strategy.shows_anything or method or retypes,
-        ("encoder",): getattr(settings, "source", None) is None or retypes,
-        ("rounds",): place.unlabeled,
-    }
-    return idle | {key for keys, used in is_used.items() if not used for key in keys}
+    strategy = strategy_named(settings.strategy)
+    is_prompt = isinstance(settings, IclSettings)
+    retypes = isinstance(settings, Settings) and settings.retype
+
+    unused = {key for one in (*STRATEGIES.values(), *METHODS.values()) for key in one.own_settings}
+    unused -= set(strategy.own_settings)
+    if isinstance(settings, IclSettings):
+        unused -= set(settings.asking.own_settings)
+    if not strategy.shows_anything:
+        unused |= {"template", "label_tokens"}
+        if not is_prompt and not retypes:
+            unused |= {"label_words", "label_style"}
+    if isinstance(settings, Settings) and settings.source is not None and not retypes:
+        unused.add("encoder")
+    if not data.unlabeled:
+        unused.add("rounds")
+    return unused

@@ -1,7 +1,8 @@
 """Each cell's sentences, from a folder of corpora. A file is read once."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from demoner.evaluation.scored_sets import scored_indices
 from demoner.experiments.cells import READING_KEYS, Cell, digest, without_neutral
 from demoner.experiments.grid import Grid
 from demoner.experiments.outside import OutsideSettings
-from demoner.io.readers import read_labelled, word_files
+from demoner.io.labelled import is_tags_of_words_file, read_labelled
 from demoner.io.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings
 from demoner.text.documents import split_documents
@@ -27,6 +28,8 @@ class _ImpossibleCell(DemonerError):
 
 @dataclass(frozen=True)
 class Part:
+    """The data of one role. `origin` says which file it came from."""
+
     sentences: list[Sentence]
     hash: str
     origin: str
@@ -39,22 +42,25 @@ class Part:
 class Corpora:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._known: dict[str, Any] = {}
+        self._computed: dict[str, Any] = {}
 
     def parts(self, cell: Cell, *, scored: bool = True) -> dict[str, Part]:
-        """The cell's data under the settings' names: train, test, and any others that it uses."""
-        place = cell.place
+        """The cell's data under the settings' names: train, test, and any others that it uses.
+
+        A cell that only trains a source model is not `scored`, and has no test data.
+        """
         parts = {"test": self._test(cell)} if scored else {}
         parts["train"] = self._train(cell, scored)
-        if cell.needs_dev and (dev := self._find(cell, "dev", place.dev, "dev")):
+        if cell.needs_dev and (dev := self._find(cell, "dev", cell.data.dev, "dev")):
             parts["dev"] = self._read(cell, dev, "dev")
-        if place.demos:
-            parts["demos"] = self._read(cell, self._need(cell, "demos", place.demos), None)
-        if place.unlabeled:
+        if cell.data.demos:
+            parts["demos"] = self._read(cell, self._require(cell, "demos", cell.data.demos), None)
+        if cell.data.unlabeled:
             parts["unlabeled"] = self._unlabeled(cell)
-        pool, settings = parts.get("demos", parts["train"]).sentences, cell.settings
-        if not isinstance(settings, OutsideSettings):
-            _possible(lambda: cell.strategy.check(pool, settings))
+        if not isinstance(cell.settings, OutsideSettings):
+            pool = parts.get("demos", parts["train"])
+            with _as_impossible():
+                cell.strategy.check(pool.sentences, cell.settings)
         return parts
 
     def summary(self, cell: Cell, *, scored: bool = True) -> dict[str, Any]:
@@ -72,50 +78,55 @@ class Corpora:
         if terms := self.terms(cell):
             summary["terms"] = {"hash": hashlib.sha256(terms.read_bytes()).hexdigest()}
         for key in ("encoder", "source", "retrieval_model"):
-            if (name := getattr(cell.settings, key, None)) and Path(name).is_dir():
+            name = getattr(cell.settings, key, None)
+            if name and Path(name).is_dir():
                 summary[key] = {"hash": self._once(["model", name], _weights_digest, Path(name))}
         return summary
 
     def terms(self, cell: Cell) -> Path | None:
-        return self._need(cell, "terms", cell.place.terms) if cell.place.terms else None
+        return self._require(cell, "terms", cell.data.terms) if cell.data.terms else None
 
     def predictions(self, cell: Cell, settings: OutsideSettings) -> list[list[Entity]]:
-        """For the scored sentences, from a file of just those or of the whole test data."""
-        path = self._need(cell, "predictions", settings.predictions)
-        whole, kept = self._scored(cell)
-        reading = ReadSettings(label_map=settings.label_map)
+        """For the scored records, from a file of just those or of the whole test data."""
+        path = self._require(cell, "predictions", settings.predictions)
+        whole, indices = self._whole_test(cell)
+        reading = _reading(cell)
         key = [path, reading, self._test(cell).hash]
-        return self._once(key, read_predictions, path, whole.sentences, kept, reading)
+        return self._once(key, read_predictions, path, whole.sentences, indices, reading)
 
     def _once(self, key: Any, compute: Callable[..., Any], *arguments: Any) -> Any:
-        if (name := repr(key)) not in self._known:
-            self._known[name] = compute(*arguments)
-        return self._known[name]
+        name = repr(key)
+        if name not in self._computed:
+            self._computed[name] = compute(*arguments)
+        return self._computed[name]
 
     def _folder(self, cell: Cell) -> Path:
-        name = cell.place.corpus
+        name = cell.data.corpus
         if name is None:
-            return self._root if cell.place.train or cell.place.test else EXAMPLE
+            return self._root if cell.data.train or cell.data.test else EXAMPLE
         if (self._root / name).is_dir():
             return self._root / name
         if name == "example":
             return EXAMPLE
-        there = sorted(path.name for path in self._root.glob("[!.]*") if path.is_dir())
-        error = unknown_name("corpus", name, [*there, "example"])
+        present = sorted(path.name for path in self._root.glob("[!.]*") if path.is_dir())
+        error = unknown_name("corpus", name, [*present, "example"])
         raise DemonerError(f"{self._root}: {error}; --data names the folder that holds the corpora")
 
     def _find(self, cell: Cell, role: str, given: str | None, *stems: str) -> Path | None:
+        """The file that the grid names, or else the corpus' file with the first of these stems."""
         folder = self._folder(cell)
         if given is not None:
-            if not (path := folder / (given := cell.file_name(given))).exists():
-                there = sorted(item.name for item in path.parent.glob("[!.]*"))
-                raise DemonerError(f"{path.parent}: {unknown_name(f'{role} file', given, there)}")
+            name = cell.file_name(given)
+            path = folder / name
+            if not path.exists():
+                present = sorted(other.name for other in path.parent.glob("[!.]*"))
+                raise DemonerError(f"{path.parent}: {unknown_name(f'{role} file', name, present)}")
             return path
-        if cell.place.corpus is None and folder != EXAMPLE:
+        if cell.data.corpus is None and folder != EXAMPLE:
             return None
         for stem in stems:
             found = sorted([*folder.glob(stem), *folder.glob(f"{stem}.*")])
-            found = [path for path in found if not word_files.holds_tags(path)]
+            found = [path for path in found if not is_tags_of_words_file(path)]
             if len(found) > 1:
                 names = " and ".join(path.name for path in found)
                 raise DemonerError(f"{folder} has {names}; choose one with '{role}: FILE'")
@@ -123,12 +134,12 @@ class Corpora:
                 return found[0]
         return None
 
-    def _need(self, cell: Cell, role: str, given: str | None, *stems: str) -> Path:
+    def _require(self, cell: Cell, role: str, given: str | None, *stems: str) -> Path:
         if path := self._find(cell, role, given, *stems):
             return path
+        patterns = ", ".join(f"{stem}.*" for stem in stems)
         raise DemonerError(
-            f"{self._folder(cell)} has no {role} file ({', '.join(f'{s}.*' for s in stems)}); "
-            f"name one with '{role}: FILE'"
+            f"{self._folder(cell)} has no {role} file ({patterns}); name one with '{role}: FILE'"
         )
 
     def _read(self, cell: Cell, path: Path, role: str | None) -> Part:
@@ -139,39 +150,41 @@ class Corpora:
 
         return self._once([path, reading, role], read)
 
-    def _scored(self, cell: Cell) -> tuple[Part, list[int]]:
-        """The whole test data, and the indices of the sentences that are scored."""
-        whole = self._read(cell, self._need(cell, "test", cell.place.test, "test"), "test")
-        choice = cell.place.paper_filter, cell.place.test_limit
-        kept = self._once([whole.hash, choice], scored_indices, whole.sentences, "test", *choice)
-        return whole, kept
+    def _whole_test(self, cell: Cell) -> tuple[Part, list[int]]:
+        """The whole test data, and the indices of the records that are scored."""
+        whole = self._read(cell, self._require(cell, "test", cell.data.test, "test"), "test")
+        choice = cell.data.paper_filter, cell.data.test_limit
+        indices = self._once([whole.hash, choice], scored_indices, whole.sentences, "test", *choice)
+        return whole, indices
 
     def _test(self, cell: Cell) -> Part:
-        whole, kept = self._scored(cell)
-        key = [whole.hash, cell.place.paper_filter, cell.place.test_limit]
-        return self._once(key, lambda: Part.of([whole.sentences[i] for i in kept], whole.origin))
+        whole, indices = self._whole_test(cell)
+
+        def select() -> Part:
+            return Part.of([whole.sentences[index] for index in indices], whole.origin)
+
+        return self._once([whole.hash, cell.data.paper_filter, cell.data.test_limit], select)
 
     def _train(self, cell: Cell, scored: bool) -> Part:
-        place = cell.place
-        stems = ["train_all", "train"]
-        if place.size != "all":
-            stems.insert(0, f"train_{place.size}_{place.sample}")
-        path = self._need(cell, "train", place.train, *stems)
+        """A published sample such as train_25_42.txt is read, and any other is drawn."""
+        data = cell.data
+        published = f"train_{data.size}_{data.sample}"
+        stems = ["train_all", "train"] if data.size == "all" else [published, "train_all", "train"]
+        path = self._require(cell, "train", data.train, *stems)
         pool = self._read(cell, path, "train")
-        if scored and path == self._find(cell, "test", place.test, "test"):
+        if scored and path == self._find(cell, "test", data.test, "test"):
             test = self._test(cell)
             pool = self._once(["without", pool.hash, test.hash], _without, pool, test)
-        if place.size == "all" or (place.train is None and path.name.split(".")[0] == stems[0]):
+        is_published = data.train is None and path.name.split(".")[0] == published
+        if data.size == "all" or is_published:
             return pool
-        return self._once(
-            [pool.hash, place.size, place.sample], _drawn, pool, place.size, place.sample
-        )
+        return self._once([pool.hash, data.size, data.sample], _drawn, pool, data.size, data.sample)
 
     def _unlabeled(self, cell: Cell) -> Part:
-        place = cell.place
-        given = place.unlabeled if isinstance(place.unlabeled, str) else place.train
-        path = self._need(cell, "unlabeled", given, "train_all", "train", "dev")
-        reading, is_pool = _reading(cell), cell.strategy.draws_on_raw_text
+        given = cell.data.unlabeled if isinstance(cell.data.unlabeled, str) else cell.data.train
+        path = self._require(cell, "unlabeled", given, "train_all", "train", "dev")
+        reading = _reading(cell)
+        is_pool = cell.strategy.draws_on_raw_text
 
         def read() -> Part:
             return Part.of(read_unlabeled(path, reading, is_pool=is_pool), path.name)
@@ -181,7 +194,8 @@ class Corpora:
 
 def without_impossible(grid: Grid, corpora: Corpora) -> Grid:
     """This reads all the data, so a missing or damaged file is refused before any cell runs."""
-    cells, left_out = [], list(grid.left_out)
+    cells = []
+    left_out = list(grid.left_out)
     for cell in grid.cells:
         try:
             corpora.summary(cell)
@@ -195,15 +209,17 @@ def _reading(cell: Cell) -> ReadSettings:
     return ReadSettings(**{key: getattr(cell.settings, key) for key in READING_KEYS})
 
 
-def _possible(compute: Callable[[], Any]) -> Any:
+@contextmanager
+def _as_impossible() -> Iterator[None]:
     try:
-        return compute()
+        yield
     except DemonerError as error:
         raise _ImpossibleCell(str(error)) from None
 
 
 def _drawn(pool: Part, size: int, seed: int) -> Part:
-    drawn = _possible(lambda: covering_sample(split_documents(pool.sentences), size, seed))
+    with _as_impossible():
+        drawn = covering_sample(split_documents(pool.sentences), size, seed)
     return Part.of(drawn, f"drawn from {pool.origin}")
 
 

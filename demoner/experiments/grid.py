@@ -33,25 +33,32 @@ def read_grid(path: Path, overrides: Mapping[str, Any]) -> Grid:
     content = read_yaml(path)
     try:
         shared = _with_config(content, path.parent, (path.resolve(),), ("rows", "baseline"))
-        baseline, rows = shared.pop("baseline", None), shared.pop("rows", [{}])
+        baseline = shared.pop("baseline", None)
+        rows = shared.pop("rows", [{}])
         if not (isinstance(rows, list) and rows):
             raise DemonerError("rows must be a list of settings, each starting with '- '")
+        rows = [_with_config(row, path.parent, ()) for row in rows]
         forced = _with_config(dict(overrides), Path(), ())
-        blocks = [_with_config(row, path.parent, ()) for row in rows]
-        cells = _cells([_combinations(shared, row, forced) for row in blocks])
-        _check_used({*shared, *forced, *(key for row in blocks for key in row)}, cells)
+        cells = _distinct_cells([_combinations(shared, row, forced) for row in rows])
+        _check_used(set(shared).union(forced, *rows), cells)
         if baseline is not None:
             baseline = checked_baseline(baseline)
     except DemonerError as error:
         raise DemonerError(f"{path}: {error}") from None
-    reasons = [(cell, _impossibility(cell)) for cell in cells]
-    left_out = [(cell, reason) for cell, reason in reasons if reason]
-    return Grid(path.stem, [cell for cell, reason in reasons if not reason], left_out, baseline)
+
+    possible, left_out = [], []
+    for cell in cells:
+        try:
+            cell.check_possible()
+            possible.append(cell)
+        except DemonerError as error:
+            left_out.append((cell, str(error)))
+    return Grid(path.stem, possible, left_out, baseline)
 
 
 def checked_baseline(values: Any) -> Values:
     baseline = _single("the baseline", _with_config(values, Path(), ()))
-    Cell.of(baseline | {"llm": "any"})
+    Cell.of(baseline | {"llm": "any"})  # This checks the settings that only prompts have.
     # Convert the values to the form that records have. YAML reads 1e-3 as text, for example.
     stored = Cell.of(baseline | {"llm": None}).chosen
     return {key: stored.get(key, value) for key, value in baseline.items()}
@@ -67,22 +74,29 @@ def _single(name: str, values: Values) -> Values:
 def _with_config(
     block: Any, folder: Path, parents: tuple[Path, ...], more_keys: tuple[str, ...] = ()
 ) -> Values:
-    """The block with its keys checked, over the settings of the file that its `config` names."""
+    """The block with its keys checked, over the settings of the file that its `config` names.
+
+    `parents` are the files that led to this block.
+    """
     if not isinstance(block, dict):
         raise DemonerError(f"expected lines of 'setting: value', not {block!r}")
     values = {str(key).replace("-", "_"): value for key, value in block.items()}
+    known_keys = [*_KEYS, "config", *more_keys]
     for key, value in values.items():
-        if key not in (keys := [*_KEYS, "config", *more_keys]):
-            raise unknown_name("setting", key, keys)
+        if key not in known_keys:
+            raise unknown_name("setting", key, known_keys)
         if value == []:
             raise DemonerError(f"{key} is an empty list, which leaves nothing to run")
     for key in values.keys() & {"corpus", "source"}:
         values[key] = [_nested(key, item, folder, parents) for item in _options(key, values[key])]
-    if (config := values.pop("config", None)) is None:
+
+    config = values.pop("config", None)
+    if config is None:
         return values
     if not isinstance(config, str):
         raise DemonerError("config names one file; give each file a row of its own")
-    if (path := (folder / config).resolve()) in parents:
+    path = (folder / config).resolve()
+    if path in parents:
         raise DemonerError(f"the config {config} includes itself")
     inherited = _with_config(read_yaml(folder / config), path.parent, (*parents, path), more_keys)
     return inherited | values
@@ -94,8 +108,12 @@ def _nested(key: str, item: Any, folder: Path, parents: tuple[Path, ...]) -> Any
         return item
     more_keys = ("name",) if key == "corpus" else ()
     values = _single(f"a {key}", _with_config(item, folder, parents, more_keys))
-    if key == "source" and (wrong := values.keys() - TAGGER_KEYS or values.keys() & {"source"}):
-        raise DemonerError(f"a source is a tagger trained from scratch, with no {min(wrong)}")
+    if key == "source":
+        misplaced = values.keys() - (TAGGER_KEYS - {"source"})
+        if misplaced:
+            raise DemonerError(
+                f"a source is a tagger trained from scratch, with no {min(misplaced)}"
+            )
     return values
 
 
@@ -104,35 +122,40 @@ def _options(key: str, value: Any) -> list[Any]:
 
 
 def _combinations(shared: Values, row: Values, forced: Values) -> Iterator[Values]:
-    """A corpus' own settings win over the shared ones, and a row's over both."""
+    """A corpus' own settings win over the shared ones, a row's over both, and `forced` over all."""
     axes = {key: _options(key, value) for key, value in (shared | row | forced).items()}
-    if (count := math.prod(map(len, axes.values()))) > _MAX_CELLS:
+    count = math.prod(map(len, axes.values()))
+    if count > _MAX_CELLS:
         raise DemonerError(f"{count:,} cells in one row, where {_MAX_CELLS:,} is the limit")
     corpora = (shared | row).get("corpus", [])
-    described = {item.get("name"): item for item in corpora if isinstance(item, dict)}
+    described = {corpus.get("name"): corpus for corpus in corpora if isinstance(corpus, dict)}
     for combination in itertools.product(*axes.values()):
         values = dict(zip(axes, combination, strict=True))
         corpus = values.get("corpus")
-        if isinstance(corpus, str) and "corpus" in forced:
+        if isinstance(corpus, str) and "corpus" in forced:  # It keeps what the grid says of it.
             corpus = described.get(corpus, corpus)
         if isinstance(corpus, dict):
-            own = {key: value for key, value in corpus.items() if key not in row | forced}
-            values |= own | {"corpus": corpus.get("name")}
+            values |= {key: value for key, value in corpus.items() if key not in row | forced}
+            values["corpus"] = corpus.get("name")
         yield values
 
 
-def _cells(rows: list[Iterator[Values]]) -> list[Cell]:
+def _distinct_cells(rows: list[Iterator[Values]]) -> list[Cell]:
     """All methods on one sample come together, so a stopped grid has whole pairs."""
     cells: dict[str, Cell] = {}
     for values in itertools.chain(*rows):
         cell = Cell.of(values)
         cells.setdefault(cell.name, cell)
-    ranks: dict[tuple[str, Any], int] = {}
-    order = {
-        name: [ranks.setdefault((key, cell.stored[key]), len(ranks)) for key in _SLOWEST_FIRST]
-        for name, cell in cells.items()
+    # Each axis keeps the order in which the grid first names its values.
+    in_order = {
+        key: list(dict.fromkeys(cell.stored[key] for cell in cells.values()))
+        for key in _SLOWEST_FIRST
     }
-    return [cells[name] for name in sorted(cells, key=order.__getitem__)]
+
+    def position(cell: Cell) -> list[int]:
+        return [values.index(cell.stored[key]) for key, values in in_order.items()]
+
+    return sorted(cells.values(), key=position)
 
 
 def _check_used(keys: set[str], cells: list[Cell]) -> None:
@@ -141,15 +164,9 @@ def _check_used(keys: set[str], cells: list[Cell]) -> None:
         "prompt": "prompts, but no cell has an llm",
         "outside": "other systems, but no cell has predictions",
     }
-    used = {"llm", "predictions"}.union(*(KEYS[kind] for kind in {cell.kind for cell in cells}))
+    used = {"llm", "predictions"}
+    for kind in {cell.kind for cell in cells}:
+        used |= KEYS[kind]
     for kind, cause in causes.items():
         if unused := (keys - used) & KEYS[kind]:
             raise DemonerError(f"{min(unused)} is a setting of {cause}")
-
-
-def _impossibility(cell: Cell) -> str | None:
-    try:
-        cell.check_possible()
-    except DemonerError as error:
-        return str(error)
-    return None

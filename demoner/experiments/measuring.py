@@ -11,7 +11,7 @@ from demoner.demonstrations.strategies import strategy_named
 from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.evaluation.novelty import novelty_figures
 from demoner.evaluation.scored_sets import read_test
-from demoner.evaluation.scores import Entities, Scores, score
+from demoner.evaluation.scores import Entities, Scores, gold_entities, score
 from demoner.experiments.cells import READING_KEYS
 from demoner.experiments.corpora import Part
 from demoner.icl.settings import IclSettings
@@ -23,39 +23,41 @@ from demoner.text.sentence import Entity, Sentence
 from demoner.training.data import load_data
 from demoner.training.run import run
 
-Own = TypeVar("Own", Settings, IclSettings)
+RunnableSettings = TypeVar("RunnableSettings", Settings, IclSettings)
 
 
-def with_data(settings: Own, parts: Mapping[str, Part]) -> Own:
+def _with_data(settings: RunnableSettings, parts: Mapping[str, Part]) -> RunnableSettings:
     """The parts are read already, and a label map must not be applied twice."""
-    plain = {key: getattr(ReadSettings(), key) for key in READING_KEYS}
+    defaults = {key: getattr(ReadSettings(), key) for key in READING_KEYS}
     data = {role: part.sentences for role, part in parts.items() if hasattr(settings, role)}
-    return settings.model_copy(update=plain | data)
+    return settings.model_copy(update=defaults | data)
 
 
-# The entities found in each test sentence, and the rest of the cell's record.
+# The entities found in each test record, and the rest of the cell's record.
 Measured = tuple[list[list[Entity]], dict[str, Any]]
 
 
 def _scores(
     test: Sequence[Sentence], found: Entities, train: Sequence[Sentence]
 ) -> tuple[Scores, dict[str, Any]]:
-    gold = [sentence.entities for sentence in test]
+    gold = gold_entities(test)
     return score(gold, found), novelty_figures(train, gold, found)
 
 
 def train_source(settings: Settings, parts: Mapping[str, Part], output: Path) -> None:
-    settings = with_data(settings, parts).model_copy(update={"resume": True})
+    settings = _with_data(settings, parts).model_copy(update={"resume": True})
     run(settings, load_data(settings), output, Workers(settings.device).alone())
 
 
 def measure_tagger(settings: Settings, parts: Mapping[str, Part], keep_in: Path | None) -> Measured:
-    settings, workers = with_data(settings, parts), Workers(settings.device).alone()
+    settings = _with_data(settings, parts)
+    workers = Workers(settings.device).alone()
     data = load_data(settings)
     started = time.perf_counter()
     model = run(settings, replace(data, test=[]), None, workers)
     trained = time.perf_counter()
-    found = [item.entities for item in model.predictor.predict(data.test, title="scoring test")]
+    predictions = model.predictor.predict(data.test, title="scoring test")
+    found = [prediction.entities for prediction in predictions]
     seconds = {"training": trained - started, "tagging": time.perf_counter() - trained}
     scores, figures = _scores(data.test, found, data.train)
     if dev := model.reports["metrics"]["dev"]:
@@ -73,12 +75,11 @@ def measure_tagger(settings: Settings, parts: Mapping[str, Part], keep_in: Path 
 
 
 def measure_prompts(settings: IclSettings, parts: Mapping[str, Part]) -> Measured:
-    settings = with_data(settings, parts)
+    settings = _with_data(settings, parts)
     tagger = InContextTagger(settings)
-    test = read_test(parts["test"].sentences, settings, tagger.prompter.labels, False)
+    test = read_test(parts["test"].sentences, settings, tagger.prompter.labels, paper_filter=False)
     outcome = tagger.tag(test)
-    # A cached answer counts with the time that it first took.
-    seconds = {"training": 0.0, "tagging": sum(item.reply.seconds for item in outcome.exchanges)}
+    seconds = {"training": 0.0, "tagging": outcome.seconds}
     scores, figures = _scores(test, outcome.entities, parts["train"].sentences)
     return outcome.entities, {
         "scores": scores,

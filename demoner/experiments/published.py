@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -61,17 +61,21 @@ def published(row: MethodRuns, measure: str) -> list[Figure]:
     """The figures for this row's setting. Tables that repeat a value are given once."""
     if "predictions" in row.settings:
         return []
-    paper, ours = "lsp" if "llm" in row.settings else "demonstration", _as_published(row.settings)
+    paper = "lsp" if "llm" in row.settings else "demonstration"
+    ours = _as_published(row.settings)
+    implied = {} if measure == "correlation" else _IMPLIED[paper]
     found: dict[str, Figure] = {}
     for figure in _figures():
-        if (figure.paper, figure.measure, figure.corpus) == (paper, measure, ours["corpus"]):
-            implied = {} if measure == "correlation" else _IMPLIED[paper]
-            if all(ours[key] == value for key, value in {**implied, **figure.setting}.items()):
-                found.setdefault(figure.value, figure)
+        if (figure.paper, figure.measure, figure.corpus) != (paper, measure, ours["corpus"]):
+            continue
+        required = {**implied, **figure.setting}
+        if all(ours[key] == value for key, value in required.items()):
+            found.setdefault(figure.value, figure)
     return list(found.values())
 
 
 def _as_published(settings: Mapping[str, Any]) -> dict[str, str]:
+    """The settings, spelled as published.csv spells them."""
     ours = {key: spell(value) for key, value in settings.items()}
     if "llm" in ours:
         names = [name for name, pattern in _LLMS.items() if re.search(pattern, ours["llm"].lower())]
@@ -84,32 +88,47 @@ def _as_published(settings: Mapping[str, Any]) -> dict[str, str]:
 
 def differences(row: MethodRuns, figure: Figure) -> list[str]:
     """How the row was measured, where the paper did otherwise."""
-    settings, first = row.settings, row.records[0]
+    settings = row.settings
     found = [f"{key}={spell(settings[key])}" for key in ("test", "label_map") if settings[key]]
     if figure.paper == "demonstration":
-        protocol, strategy = dict(_PROTOCOL), stored_strategy(settings["strategy"])
-        if not strategy.shows_anything:
-            del protocol["label_tokens"]
-        if strategy.is_searched:
-            protocol["search"] = "exhaustive"
-        found += [f"{k}={spell(settings[k])}" for k, v in protocol.items() if settings[k] != v]
-        known = {*protocol, *figure.setting}
-        found += [f"{k}={spell(v)}" for k, v in row.chosen.items() if k not in known]
-        if settings["keep"] == "best" and "dev" not in first["data"]:
-            found.append("no dev data")
-        if settings["test_limit"]:
-            found.append(f"{first['scores']['sentences']:,} of the test sentences")
-        if settings["train"] or any("drawn" in r["data"]["train"]["origin"] for r in row.records):
-            found.append("other training samples")
+        found += _from_the_demonstration_paper(row, figure)
     else:
-        found.append("our own prompt wording and copy of the corpus")
-        found.append(f"the same {first['scores']['sentences']:,} test sentences for every seed")
-        if settings["size"] != "all":
-            found.append(f"demonstrations from {settings['size']} sentences")
-        if figure.measure in ("lm", "correlation"):
-            found.append("LSPI by the paper's equation, without its program's padding")
-        if figure.measure == "seconds_per_sentence":
-            found.append("other hardware")
-    if len(row.records) != (runs := _RUNS[figure.paper]):
-        found.append(f"{len(row.records)} in place of {runs} runs")
+        found += _from_the_lsp_paper(row, figure)
+    if len(row.records) != _RUNS[figure.paper]:
+        found.append(f"{len(row.records)} in place of {_RUNS[figure.paper]} runs")
     return found
+
+
+def _from_the_demonstration_paper(row: MethodRuns, figure: Figure) -> Iterator[str]:
+    settings = row.settings
+    first = row.records[0]
+    strategy = stored_strategy(settings["strategy"])
+    protocol = dict(_PROTOCOL)
+    if not strategy.shows_anything:
+        del protocol["label_tokens"]
+    if strategy.is_searched:
+        protocol["search"] = "exhaustive"
+    for key, value in protocol.items():
+        if settings[key] != value:
+            yield f"{key}={spell(settings[key])}"
+    for key, value in row.chosen.items():
+        if key not in protocol and key not in figure.setting:
+            yield f"{key}={spell(value)}"
+    if settings["keep"] == "best" and "dev" not in first["data"]:
+        yield "no dev data"
+    if settings["test_limit"]:
+        yield f"{first['scores']['sentences']:,} of the test sentences"
+    is_drawn = any("drawn" in record["data"]["train"]["origin"] for record in row.records)
+    if settings["train"] or is_drawn:
+        yield "other training samples"
+
+
+def _from_the_lsp_paper(row: MethodRuns, figure: Figure) -> Iterator[str]:
+    yield "our own prompt wording and copy of the corpus"
+    yield f"the same {row.records[0]['scores']['sentences']:,} test sentences for every seed"
+    if row.settings["size"] != "all":
+        yield f"demonstrations from {row.settings['size']} sentences"
+    if figure.measure in ("lm", "correlation"):
+        yield "LSPI by the paper's equation, without its program's padding"
+    if figure.measure == "seconds_per_sentence":
+        yield "other hardware"

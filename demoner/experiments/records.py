@@ -10,9 +10,10 @@ from typing import Any
 
 import demoner
 from demoner.errors import DemonerError
-from demoner.evaluation.scores import Entities
-from demoner.experiments.cells import Cell, completed, digest
+from demoner.evaluation.scores import Entities, gold_entities
+from demoner.experiments.cells import Cell, digest
 from demoner.experiments.corpora import Part
+from demoner.experiments.migrations import migrated
 from demoner.io.writers import as_record
 from demoner.runtime.escaping import json_line
 from demoner.runtime.reporting import notice
@@ -46,7 +47,8 @@ class Results:
         write_json(self.folder / _DESCRIPTION, content)
 
     def description(self) -> dict[str, Any]:
-        if not (path := self.folder / _DESCRIPTION).is_file():
+        path = self.folder / _DESCRIPTION
+        if not path.is_file():
             cause = f"it has no {_DESCRIPTION}" if self.folder.is_dir() else "no such folder"
             raise DemonerError(f"{self.folder} holds no experiment: {cause}")
         return read_versioned(path, FORMAT_VERSION)
@@ -63,21 +65,33 @@ class Results:
 
     def write(self, cell: Cell, data: dict[str, Any], outcome: Record) -> None:
         """An earlier result for the same cell is set aside, not lost."""
-        if (path := self._path(cell)).exists():
-            earlier = path.read_text("utf-8", "replace")
-            if '"status": "failed"' not in earlier:
-                aside = self.folder / "replaced" / f"{cell.name}_{digest(earlier)[:8]}.json"
-                aside.parent.mkdir(exist_ok=True)
-                aside.write_bytes(path.read_bytes())
-        record = {"format_version": FORMAT_VERSION, "kind": cell.kind, **outcome}
-        record |= {"chosen": cell.chosen, "settings": cell.stored, "data": data}
-        finished = datetime.now(UTC).isoformat(timespec="milliseconds")
-        write_json(path, record | {"finished": finished, "versions": _versions()})
+        path = self._path(cell)
+        if path.exists():
+            self._set_aside(path, cell)
+        record = {
+            "format_version": FORMAT_VERSION,
+            "kind": cell.kind,
+            **outcome,
+            "chosen": cell.chosen,
+            "settings": cell.stored,
+            "data": data,
+            "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "versions": _versions(),
+        }
+        write_json(path, record)
+
+    def _set_aside(self, path: Path, cell: Cell) -> None:
+        """The record is not parsed, so that a damaged one is kept too. A failure is not kept."""
+        text = path.read_text("utf-8", "replace")
+        if '"status": "failed"' not in text:
+            copy = self.folder / "replaced" / f"{cell.name}_{digest(text)[:8]}.json"
+            copy.parent.mkdir(exist_ok=True)
+            copy.write_bytes(path.read_bytes())
 
     def keep_predictions(self, test: Part, found: Entities) -> dict[str, str]:
         """Write what `evaluate` needs. Files are named by their content, so none is replaced."""
         files = {}
-        gold = [sentence.entities for sentence in test.sentences]
+        gold = gold_entities(test.sentences)
         for role, entities in (("test", gold), ("predictions", found)):
             records = map(as_record, test.sentences, entities)
             text = "".join(f"{json_line(record)}\n" for record in records)
@@ -107,7 +121,9 @@ class Results:
             if cell.deciding.items() <= record["settings"].items():
                 return path
         path = self.folder / "cells" / f"{cell.name}.json"
-        return path.with_stem(digest(cell.stored)[:16]) if path in self._earlier else path
+        if path in self._earlier:  # A record made under other defaults has this name.
+            return path.with_stem(digest(cell.stored)[:16])
+        return path
 
 
 def _read(path: Path) -> Record:
@@ -116,7 +132,7 @@ def _read(path: Path) -> Record:
     for name, kind in fields.items():
         if not isinstance(record.get(name), kind):
             raise DemonerError(f"{path}: the record is damaged (it has no {name})")
-    return record | {"settings": completed(record["settings"])}
+    return record | {"settings": migrated(record["settings"])}
 
 
 def _hashes(data: dict[str, Any]) -> dict[str, str]:

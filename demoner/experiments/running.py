@@ -37,18 +37,27 @@ class Experiment:
         """Returns the cells that failed, each with its error."""
         # Every cell's device is looked for now, so that an absent one fails no cell.
         devices = dict.fromkeys(cell.settings.device for cell in grid.cells)
-        workers, *_ = map(Workers, devices)
+        workers, *_ = [Workers(device) for device in devices]
         # One process lists the missing cells, so that all agree even once results start to arrive.
-        missing = [grid.cells[index] for index in workers.on_first(lambda: self._begin(grid))]
+        indices = workers.on_first(lambda: self._begin(grid))
+        missing = [grid.cells[index] for index in indices]
         notice(
             f"{plural(len(grid.cells), 'cell')}: {len(grid.cells) - len(missing):,} done, "
             f"{len(missing):,} to run on {workers.describe()}"
         )
-        users = {self._source_of(cell): cell for cell in missing if cell.source}
-        errors = workers.map(lambda own: list(map(self._train_source, own)), list(users.values()))
-        self._source_errors = dict(zip(users, errors, strict=True))
+        self._train_sources(missing, workers)
         errors = workers.map(self._run_share, missing)
         return [(cell, error) for cell, error in zip(missing, errors, strict=True) if error]
+
+    def _train_sources(self, cells: Sequence[Cell], workers: Workers) -> None:
+        """Each source model is trained once, however many cells start from it."""
+        by_source = {self._source_of(cell): cell for cell in cells if cell.source}
+
+        def train_share(share: Sequence[Cell]) -> list[str | None]:
+            return [self._train_source(cell) for cell in share]
+
+        errors = workers.map(train_share, list(by_source.values()))
+        self._source_errors = dict(zip(by_source, errors, strict=True))
 
     def _begin(self, grid: Grid) -> list[int]:
         self.results.describe(grid.title, grid.baseline)
@@ -63,8 +72,10 @@ class Experiment:
     def _source_of(self, cell: Cell) -> str:
         return str(self.results.source_folder(self.corpora.summary(cell)))
 
-    def _train_source(self, user: Cell) -> str | None:
-        source, output = user.source, self.results.source_folder(self.corpora.summary(user))
+    def _train_source(self, cell: Cell) -> str | None:
+        """Returns the error, if there was one."""
+        source = cell.source
+        output = self.results.source_folder(self.corpora.summary(cell))
         if source is None or not isinstance(source.settings, Settings) or output.exists():
             return None
         notice(f"training the source model: {source.describe()}")
@@ -76,21 +87,23 @@ class Experiment:
         return None
 
     def _run_share(self, cells: Sequence[Cell]) -> list[str | None]:
-        started, errors = time.monotonic(), []
+        """Returns each cell's error, or None."""
+        started = time.monotonic()
+        errors = []
         for done, cell in enumerate(cells, 1):
             notice(f"cell {done:,} of {len(cells):,}: {cell.describe()}")
             try:
                 found, measured = self._measure(cell)
                 kept = self.results.keep_predictions(self.corpora.parts(cell)["test"], found)
                 outcome = {"status": "done", **measured, "files": kept}
-                said = f"F1 {100 * outcome['scores']['f1']:.2f}"
+                verdict = f"F1 {100 * outcome['scores']['f1']:.2f}"
             except Exception as error:  # Whatever made this cell fail, the others still run.
                 outcome = {"status": "failed", "error": _cause(error)}
-                said = f"failed: {outcome['error']}"
+                verdict = f"failed: {outcome['error']}"
             self.results.write(cell, self.corpora.summary(cell), outcome)
             errors.append(outcome.get("error"))
             left = (time.monotonic() - started) / done * (len(cells) - done)
-            notice(f"cell {done:,}: {said}; time left {tqdm.format_interval(left)}")
+            notice(f"cell {done:,}: {verdict}; time left {tqdm.format_interval(left)}")
             gc.collect()
             torch.cuda.empty_cache()
         return errors
@@ -102,7 +115,8 @@ class Experiment:
         if not isinstance(settings, Settings):
             return measure_prompts(settings, parts)
         if cell.source:
-            if error := self._source_errors[source := self._source_of(cell)]:
+            source = self._source_of(cell)
+            if error := self._source_errors[source]:
                 raise DemonerError(error)
             settings = settings.model_copy(update={"source": source})
         settings = settings.model_copy(update={"terms": self.corpora.terms(cell)})

@@ -62,9 +62,8 @@ class MethodRuns:
         return None if None in values else fmean(values)
 
     def type_f1(self, label: str) -> float:
-        return fmean(
-            r["scores"].get("per_type", {}).get(label, {}).get("f1", 0) for r in self.records
-        )
+        by_type = [record["scores"].get("per_type", {}) for record in self.records]
+        return fmean(scores[label]["f1"] if label in scores else 0 for scores in by_type)
 
     @property
     def seconds(self) -> float:
@@ -102,10 +101,15 @@ class Comparison:
     def leaders(self) -> tuple[list[MethodRuns], list[MethodRuns]]:
         """The rows with the best F1, and those whose paired interval from it includes zero."""
         means = {row: row.mean("scores", "f1") or 0 for row in self.rows}
-        best = [row for row in means if means[row] == max(means.values())]
-        gaps = {row: paired_difference(row.f1, best[0].f1) for row in means if row not in best}
-        near = [row for row, gap in gaps.items() if gap and gap.interval and gap.interval[1] >= 0]
-        return best * (len(means) > 1), near
+        if len(means) == 1:
+            return [], []
+        best = [row for row, mean in means.items() if mean == max(means.values())]
+        near = []
+        for row in self.rows:
+            gap = paired_difference(row.f1, best[0].f1)
+            if row not in best and gap and gap.interval and gap.interval[1] >= 0:
+                near.append(row)
+        return best, near
 
 
 def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> list[Comparison]:
@@ -115,12 +119,14 @@ def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> 
 
     def row_key(record: Record) -> Any:
         others = _without(record["data"], ("train", "test", "dev", "predictions"))
-        return _without(record["settings"], _RUN), {k: part["hash"] for k, part in others.items()}
+        hashes = {role: part["hash"] for role, part in others.items()}
+        return _without(record["settings"], _RUN), hashes
 
     done = [record for record in records if record["status"] == "done"]
-    groups = [
-        Comparison([MethodRuns(runs) for runs in _by(row_key, own)]) for own in _by(group_key, done)
-    ]
+    groups = []
+    for of_group in _grouped_by(group_key, done):
+        rows = [MethodRuns(runs) for runs in _grouped_by(row_key, of_group)]
+        groups.append(Comparison(rows))
     _label_rows(groups)
     _title_groups(groups)
     for group in groups:
@@ -130,7 +136,7 @@ def summarise(records: Sequence[Record], baseline: Mapping[str, Any] | None) -> 
     return groups
 
 
-def _by(key: Callable[[Record], Any], records: Iterable[Record]) -> list[list[Record]]:
+def _grouped_by(key: Callable[[Record], Any], records: Iterable[Record]) -> list[list[Record]]:
     found: dict[str, list[Record]] = {}
     for record in records:
         found.setdefault(digest(key(record)), []).append(record)
@@ -147,11 +153,20 @@ def _run_key(record: Record) -> RunKey:
 
 def _varying(rows: Sequence[MethodRuns], keys: Iterable[str]) -> list[str]:
     """Among the rows that have the setting at all: a prompt has no recipe."""
-    return [k for k in keys if len({spell(r.settings[k]) for r in rows if k in r.settings}) > 1]
+    varying = []
+    for key in keys:
+        values = {spell(row.settings[key]) for row in rows if key in row.settings}
+        if len(values) > 1:
+            varying.append(key)
+    return varying
 
 
 def _label_rows(groups: Sequence[Comparison]) -> None:
-    varying = {k for g in groups for r in g.rows for k in _varying(g.rows, r.chosen)}
+    """A setting that varies within any group goes into the labels, in every group alike."""
+    varying: set[str] = set()
+    for group in groups:
+        for row in group.rows:
+            varying.update(_varying(group.rows, row.chosen))
     for group in groups:
         shared: dict[str, Any] = {}
         for row in group.rows:
@@ -170,12 +185,17 @@ def _brief(value: Any) -> str:
     return value["corpus"] if isinstance(value, dict) and "corpus" in value else spell(value)
 
 
+def short_model_name(model: str) -> str:
+    """Without its owner or its folder."""
+    return model.rstrip("/").rpartition("/")[2]
+
+
 def _method(settings: Mapping[str, Any]) -> str:
     if "predictions" in settings:
         return str(settings["system"] or settings["predictions"])
     strategy = settings["strategy"]
     if "llm" in settings:
-        name = f"{settings['llm'].rstrip('/').rpartition('/')[2]}: {settings['method']}"
+        name = f"{short_model_name(settings['llm'])}: {settings['method']}"
         return name if strategy == IclSettings().strategy else f"{name} + {strategy}"
     has_template = stored_strategy(strategy).shows_anything
     return f"{strategy} + {settings['template']}" if has_template else strategy
@@ -187,18 +207,21 @@ def _tell_apart(rows: Sequence[MethodRuns]) -> None:
     for number, row in enumerate(rows, 1):
         row.mark({key: spell(row.settings.get(key)) for key in keys})
         if not keys:
-            row.label, row.marks["version"] = f"{row.label}, version {number}", str(number)
+            row.label += f", version {number}"
+            row.marks["version"] = str(number)
 
 
 def _title_groups(groups: Sequence[Comparison]) -> None:
     for group in groups:
         size = group.first["settings"]["size"]
-        group.title = group.corpus + ("" if size == "all" else f", {plural(size, 'sentence')}")
+        group.title = group.corpus
+        if size != "all":
+            group.title += f", {plural(size, 'sentence')}"
     uses = Counter(group.title for group in groups)
     for group in groups:
         if uses[group.title] > 1:
-            train = group.first["settings"]["train"]
-            group.title += f" ({f'{train}, ' if train else ''}test set {group.test_hash[:6]})"
+            details = [group.first["settings"]["train"], f"test set {group.test_hash[:6]}"]
+            group.title += f" ({', '.join(filter(None, details))})"
 
 
 def _nearest_baseline(
@@ -213,4 +236,6 @@ def _nearest_baseline(
         keys = row.chosen.keys() | other.chosen.keys()
         return sum(row.settings.get(key) != other.settings.get(key) for key in keys)
 
-    return None if is_baseline(row) else min(filter(is_baseline, rows), key=distance, default=None)
+    if is_baseline(row):
+        return None
+    return min(filter(is_baseline, rows), key=distance, default=None)

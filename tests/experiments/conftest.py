@@ -27,7 +27,7 @@ def store(tmp_path):
 
     def write(f1, test_hash="a" * 64, lm=None, types=(), **settings):
         cell = Cell.of(({} if "llm" in settings else {"strategy": "popular"}) | settings)
-        train = {"hash": str(cell.place.sample), "records": settings.get("size", 9), "origin": "t"}
+        train = {"hash": str(cell.data.sample), "records": settings.get("size", 9), "origin": "t"}
         data = {"train": train, "test": {"hash": test_hash, "records": 10, "origin": "test.txt"}}
         outcome = {"status": "done", "device": "cuda", "figures": {"lm": lm}}
         outcome["scores"] = {"precision": f1, "recall": f1, "f1": f1, "sentences": 10}

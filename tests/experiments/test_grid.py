@@ -8,15 +8,46 @@ from tests.helpers import EXAMPLE, ROOT, TINY
 
 PATTERNS = ("configs/quick.yaml", "configs/experiments/**/*.yaml", "benchmarks/grids/*.yaml")
 GRIDS = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern))]
+# Each grid's cells, as the product of its rows, data and runs.
 COUNTS = {
+    "configs/quick": 4,
+    "experiments/both_papers": 7 * 3,
+    "experiments/crossner": 3 * 5 * 3,
+    "experiments/huang": 3 * 10,
+    "demonstration/figure4": 4 * 5 * 15,
+    "demonstration/protocol": 6 * 15,
     "demonstration/table2": 14 * 6 * 15,
     "demonstration/table3": 14 * 4 * 15,
     "demonstration/table4": 8 * 12 * 15,
+    "lsp/figure2": 5 * 6 * 3,
+    "lsp/figure3": 5 * 6 * 3,
+    "lsp/figure5": 5 * 6 * 3,
+    "lsp/figure6": 6 * 6 * 3,
+    "lsp/figure7": 5 * 24 * 3,
+    "lsp/figure8": 5 * 24 * 3,
+    "lsp/figure9": 5 * 24 * 3,
+    "lsp/figure10": 6 * 24 * 3,
+    "lsp/protocol": 24 * 3,
     "lsp/table1": 6 * 8 * 3,
+    "lsp/table2": 12 * 4 * 3,
+    "lsp/table3": 12 * 4 * 3,
     "lsp/table4": 21 * 8 * 3,
+    "lsp/table5": 4 * 24 * 3,
     "lsp/table6": 6 * 3,
     "lsp/table8": 12 * 4 * 3,
-    "configs/quick": 4,
+    "lsp/table9": 3 * 8 * 3,
+    "grids/adaptation": 2 * 2 * 3,
+    "grids/chinese": 2,
+    "grids/headline": 2 * 3 * 5,
+    "grids/protocol": 3 * 3,
+    "grids/raw_text": 3 * 3 * 3,
+    "grids/recipe": 12 * 3,
+    "grids/related": 3 * 3,
+    "grids/search": 3,
+    "grids/sizes": 2 * 6 * 3,
+    "grids/strategies": 9 * 3,
+    "grids/terms": 3 * 4,
+    "grids/with_flair": 3,
 }
 
 
@@ -43,7 +74,7 @@ def test_every_shipped_grid_passes_a_dry_run_with_no_corpus(cli, tmp_path, path,
     *cells, total = done.out.splitlines()
     assert done.code == 0 and not done.err and not (tmp_path / "out").exists()
     assert total == f"{len(set(cells)):,} cells"
-    assert len(cells) == COUNTS.get(f"{path.parent.name}/{path.stem}", len(cells)) > 1
+    assert len(cells) == COUNTS[f"{path.parent.name}/{path.stem}"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ corpus:
   - mit_movie
   - ontonotes_zh
   # Its test labels are not public, so the scored sentences are held out from dev.
-  - {name: cmeee_v2, train: dev.json, test: dev.json}
+  # Its entities nest. A prompt's answer is flat, so only the outermost are scored.
+  - {name: cmeee_v2, train: dev.json, test: dev.json, flat: true}
 llm:
   - Qwen/Qwen1.5-32B-Chat-GPTQ-Int4
   - TheBloke/Mixtral-8x7B-Instruct-v0.1-GPTQ

@@ -1,12 +1,11 @@
 """An experiment's report for the terminal, and as Markdown, LaTeX, CSV and HTML files."""
 
-import itertools
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from demoner.display.html import templates, write_page
+from demoner.display.html import render, write_page
 from demoner.display.tables import print_table
 from demoner.errors import DemonerError
 from demoner.experiments.published import differences, published
@@ -19,35 +18,48 @@ from demoner.io.writers import as_csv
 from demoner.runtime.escaping import markdown_text, printable
 from demoner.runtime.storage import atomic_file
 
+_FLOATS_A_PAGE = 8  # LaTeX can hold back only a few dozen floats.
+
 
 def report(results: Results, output: Path, baseline: Mapping[str, Any] | None = None) -> None:
     """Print the tables, and write `report.*` in `output`."""
-    description, records = results.description(), results.records()
+    description = results.description()
+    records = results.records()
     if not records:
         raise DemonerError(f"{results.folder} has no finished cell yet")
     try:
         title = description["title"]
         groups = summarise(records, baseline or description["baseline"])
-        tables = report_tables(groups, [item for item in records if item["status"] != "done"])
-        files = _latex_files(report_tables(groups, [], for_paper=True))
+        failed = [record for record in records if record["status"] != "done"]
+        tables = report_tables(groups, failed)
+        texts = _latex_files(report_tables(groups, [], for_paper=True))
     except (KeyError, TypeError) as error:
         raise DemonerError(f"{results.folder}: a record is damaged ({error!r})") from None
-    files |= {"report.md": markdown(title, tables), "report.csv": _csv(groups)}
+    texts |= {"report.md": markdown(title, tables), "report.csv": _csv(groups)}
     drawn = plots(groups)
-    contents = {name: text.encode("utf-8", "replace") for name, text in files.items()}
+
+    for name, text in texts.items():
+        _write(output / name, text.encode("utf-8", "replace"))
     for name, plot in zip(_file_names([plot.title for plot in drawn]), drawn, strict=True):
-        contents |= {f"report_plots/{name}.pdf": plot.pdf, f"report_plots/{name}.png": plot.png}
-    for name, content in contents.items():
-        with atomic_file(output / name) as draft:
-            draft.write_bytes(content)
-    page = templates().get_template("report.html")
-    body = page.render(tables=tables, plots=drawn, how_to_read=HOW_TO_READ)
+        _write(output / "report_plots" / f"{name}.pdf", plot.pdf)
+        _write(output / "report_plots" / f"{name}.png", plot.png)
+    body = render(
+        "report.html", package=__package__, tables=tables, plots=drawn, how_to_read=HOW_TO_READ
+    )
     write_page(output / "report.html", title, body)
+
     for table in tables:
         print_table(table.title, table.header, table.rows, table.text_columns)
-        print("".join(f"{printable(note)}\n" for note in table.notes))
+        for note in table.notes:
+            print(printable(note))
+        print()
     print(f"Wrote report.html, report.md, report.csv and report.tex in {output}")
     print("Each LaTeX table is in report_tables/, and each plot in report_plots/")
+
+
+def _write(path: Path, content: bytes) -> None:
+    with atomic_file(path) as draft:
+        draft.write_bytes(content)
 
 
 def markdown_table(table: Table) -> str:
@@ -69,34 +81,45 @@ def _file_names(titles: Sequence[str]) -> list[str]:
     names: list[str] = []
     for title in titles:
         stem = "-".join(re.findall("[a-z0-9]+", title.lower()))[:80] or "table"
-        numbered = (f"{stem}_{number}" for number in itertools.count(2))
-        names.append(next(name for name in itertools.chain([stem], numbered) if name not in names))
+        name, number = stem, 1
+        while name in names:
+            number += 1
+            name = f"{stem}_{number}"
+        names.append(name)
     return names
 
 
 def _latex_files(tables: Sequence[Table]) -> dict[str, str]:
     """A file for each table, and one with all of them."""
     opening = f"% Needs \\usepackage{{booktabs}}.\n% {HOW_TO_READ}\n\n"
-    names = _file_names([table.title for table in tables])
-    texts = {n: latex_table(table, f"tab:{n}") for n, table in zip(names, tables, strict=True)}
-    # LaTeX can hold back only a few dozen floats.
-    whole = "\\clearpage\n".join(
-        "\n".join([*texts.values()][start : start + 8]) for start in range(0, len(texts), 8)
-    )
-    files = {f"report_tables/{name}.tex": opening + text for name, text in texts.items()}
-    return files | {"report.tex": opening + whole}
+    files = {}
+    floats = []
+    for name, table in zip(_file_names([table.title for table in tables]), tables, strict=True):
+        floats.append(latex_table(table, f"tab:{name}"))
+        files[f"report_tables/{name}.tex"] = opening + floats[-1]
+    pages = [
+        "\n".join(floats[start : start + _FLOATS_A_PAGE])
+        for start in range(0, len(floats), _FLOATS_A_PAGE)
+    ]
+    return files | {"report.tex": opening + "\\clearpage\n".join(pages)}
 
 
 def _csv(groups: Sequence[Comparison]) -> str:
-    corrected = {row: p for group in groups for row, p in group.corrected_p().items()}
-    rows = [_figures(group, row, corrected.get(row)) for group in groups for row in group.rows]
-    return as_csv([rows[0], *(row.values() for row in rows)]) if rows else ""
+    rows = []
+    for group in groups:
+        corrected = group.corrected_p()
+        rows += [_figures(group, row, corrected.get(row)) for row in group.rows]
+    if not rows:
+        return ""
+    return as_csv([rows[0].keys(), *(row.values() for row in rows)])
 
 
 def _figures(group: Comparison, row: MethodRuns, corrected_p: float | None) -> dict[str, Any]:
-    """Unrounded fractions, as in every `--json`."""
-    difference, figure = row.difference, next(iter(published(row, "f1")), None)
-    low, high = difference and difference.interval or (None, None)
+    """Unrounded fractions, as in every `--json`. The columns' order is part of the format."""
+    difference = row.difference
+    low, high = difference.interval if difference and difference.interval else (None, None)
+    figure = next(iter(published(row, "f1")), None)
+    later_figures = ("seen_f1", "unseen_f1", "cut_off", "unparsed")
     return {
         "corpus": group.corpus,
         "size": row.settings["size"],
@@ -107,20 +130,17 @@ def _figures(group: Comparison, row: MethodRuns, corrected_p: float | None) -> d
         "runs": len(row.records),
         **{name: row.mean("scores", name) for name in ("precision", "recall", "f1")},
         "f1_deviation": row.deviation,
-        "baseline": row.baseline and row.baseline.label,
-        "pairs": difference and difference.pairs,
-        "difference": difference and difference.mean,
+        "baseline": row.baseline.label if row.baseline else None,
+        "pairs": difference.pairs if difference else None,
+        "difference": difference.mean if difference else None,
         "difference_low": low,
         "difference_high": high,
         **{f"{name}_seconds": row.mean("seconds", name) for name in ("training", "tagging")},
         **{name: row.mean("figures", name) for name in ("lspi", "lc", "lm", "prompt_tokens")},
-        "published_f1": figure and round(float(figure.value) / 100, 4),
-        "published_in": figure and f"{figure.paper}, Table {figure.table}",
-        "protocol_differences": figure and "; ".join(differences(row, figure)),
-        "p": difference and difference.p,
+        "published_f1": round(float(figure.value) / 100, 4) if figure else None,
+        "published_in": f"{figure.paper}, Table {figure.table}" if figure else None,
+        "protocol_differences": "; ".join(differences(row, figure)) if figure else None,
+        "p": difference.p if difference else None,
         "p_holm": corrected_p,
-        **{
-            name: row.mean("figures", name)
-            for name in ("seen_f1", "unseen_f1", "cut_off", "unparsed")
-        },
+        **{name: row.mean("figures", name) for name in later_figures},
     }

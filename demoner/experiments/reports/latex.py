@@ -7,11 +7,14 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from demoner.experiments.reports.tables import Best, Near, Table
 from demoner.runtime.escaping import printable
 
-_COLUMN, _PAGE, _GAP = 21.5, 44.0, 0.9
+_COLUMN_WIDTH = 21.5
+_PAGE_WIDTH = 44.0
+_GAP = 0.9
 _NARROWEST_TEXT = 11.0  # A column wider than this may wrap its lines.
 _MOST_LINES = 34
 _ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -25,6 +28,9 @@ _ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "±": r"$\pm$",
 }
+# A long name up to a separator, or else 18 characters of it; a short word; or spaces.
+_UNBROKEN_PIECE = re.compile(r"\S{12,}?[-/_,](?=\S)|\S{18}(?=\S)|\S+|\s+")
+_MINUS_SIGN = re.compile(r"(?<!\S)-(?=\d)")
 _MEANINGS = {
     Best: "The best is in bold.",
     Near: "Underlined figures are within the paired 95% interval of the best.",
@@ -35,7 +41,8 @@ def latex_table(table: Table, label: str) -> str:
     """One float, or several if the table has too many columns or rows for a page."""
     parts = [part for narrow in _by_columns(table) for part in _by_rows(narrow)]
     kinds = {type(cell) for row in table.rows for cell in row}
-    caption = " ".join([f"{table.title}.", *(said for k, said in _MEANINGS.items() if k in kinds)])
+    legend = [meaning for kind, meaning in _MEANINGS.items() if kind in kinds]
+    caption = " ".join([f"{table.title}.", *legend])
     floats = [_float(parts[0], caption, label, table.notes)]
     for number, part in enumerate(parts[1:], 2):
         floats.append(_float(part, f"{table.title} (continued).", f"{label}-{number}", []))
@@ -44,20 +51,23 @@ def latex_table(table: Table, label: str) -> str:
 
 def _text(text: str) -> str:
     """Escaped, with places to break inside names too long for a narrow column."""
-    pieces = re.findall(r"\S{12,}?[-/_,](?=\S)|\S{18}(?=\S)|\S+|\s+", printable(text))
-    escaped = [piece.translate(str.maketrans(_ESCAPES)) for piece in pieces]
-    joined = re.sub(r"(?<=\S)\0(?=\S)", r"\\allowbreak{}", "\0".join(escaped)).replace("\0", "")
-    return re.sub(r"(?<!\S)-(?=\d)", "$-$", joined)
+    latex = ""
+    previous = " "
+    for piece in _UNBROKEN_PIECE.findall(printable(text)):
+        if not previous.isspace() and not piece.isspace():
+            latex += r"\allowbreak{}"
+        latex += piece.translate(str.maketrans(_ESCAPES))
+        previous = piece
+    return _MINUS_SIGN.sub("$-$", latex)
 
 
 def _width(text: str) -> float:
-    narrow, usual = (
-        sum(c in " .,;:[]()iltfj" for c in text),
-        len(re.findall(r"[\da-eghkn-vx-z]", text)),
-    )
-    return (0.35 * narrow + 0.54 * usual + 0.88 * (len(text) - narrow - usual)) * (
-        1.15 if isinstance(text, Best) else 1
-    )
+    narrow = sum(character in " .,;:[]()iltfj" for character in text)
+    medium = len(re.findall(r"[\da-eghkn-vx-z]", text))
+    wide = len(text) - narrow - medium
+    width = 0.35 * narrow + 0.54 * medium + 0.88 * wide
+    is_bold = isinstance(text, Best)
+    return 1.15 * width if is_bold else width
 
 
 def _heading_lines(heading: str) -> list[str]:
@@ -73,9 +83,12 @@ def _fitted(table: Table) -> list[float]:
     """Each column's width on the page. The wide ones share what the others leave."""
     widths = _widths(table)
     least = [min(width, _NARROWEST_TEXT) for width in widths]
-    spare, wanted = _PAGE - _total(least), sum(widths) - sum(least)
-    share = min(1, spare / wanted) if wanted else 1
-    return [a if share == 1 else b + share * (a - b) for a, b in zip(widths, least, strict=True)]
+    spare = _PAGE_WIDTH - _total(least)
+    wanted = sum(widths) - sum(least)
+    if not wanted or spare >= wanted:
+        return widths
+    share = spare / wanted
+    return [low + share * (full - low) for full, low in zip(widths, least, strict=True)]
 
 
 def _total(widths: Sequence[float]) -> float:
@@ -85,47 +98,65 @@ def _total(widths: Sequence[float]) -> float:
 def _by_columns(table: Table) -> Iterator[Table]:
     """Each part repeats the columns that name the row."""
     least = [min(width, _NARROWEST_TEXT) for width in _widths(table)]
-    names = list(range(table.text_columns))
-    parts = [[*names]]
+    name_columns = list(range(table.text_columns))
+    parts = [[*name_columns]]
     for index in range(table.text_columns, len(least)):
-        if _total([least[column] for column in (*parts[-1], index)]) > _PAGE:
-            parts.append([*names])
+        if _total([least[column] for column in (*parts[-1], index)]) > _PAGE_WIDTH:
+            parts.append([*name_columns])
         parts[-1].append(index)
-    for part in parts:
-        header, *rows = ([line[index] for index in part] for line in (table.header, *table.rows))
-        rows = [row for row in rows if any(row[table.text_columns :])]
-        yield Table(table.title, header, rows, text_columns=table.text_columns)
+    for columns in parts:
+        header = [table.header[index] for index in columns]
+        rows = [[row[index] for index in columns] for row in table.rows]
+        filled = [row for row in rows if any(row[table.text_columns :])]
+        yield Table(table.title, header, filled, text_columns=table.text_columns)
 
 
 def _by_rows(table: Table) -> Iterator[Table]:
-    fitted, start, lines = _fitted(table), 0, 0
+    fitted = _fitted(table)
+    start = lines = 0
     for index, row in enumerate(table.rows):
-        shares = [_width(cell) / room for cell, room in zip(row, fitted, strict=True)]
-        height = 1 if max(shares) <= 1 else math.ceil(1.5 * max(shares))  # Lines end short.
-        if (lines := lines + height) > _MOST_LINES and index > start:
-            yield Table(table.title, table.header, table.rows[start:index], [], table.text_columns)
-            start, lines = index, height
-    yield Table(table.title, table.header, table.rows[start:], [], table.text_columns)
+        fullness = max(_width(cell) / room for cell, room in zip(row, fitted, strict=True))
+        # Wrapped lines end short of the column's edge, so they need half as much again.
+        height = 1 if fullness <= 1 else math.ceil(1.5 * fullness)
+        if lines + height > _MOST_LINES and index > start:
+            yield replace(table, rows=table.rows[start:index])
+            start, lines = index, 0
+        lines += height
+    yield replace(table, rows=table.rows[start:])
 
 
 def _float(table: Table, caption: str, label: str, notes: Sequence[str]) -> str:
-    widths, fitted = _widths(table), _fitted(table)
+    widths = _widths(table)
+    fitted = _fitted(table)
     wraps = [room < width for room, width in zip(fitted, widths, strict=True)]
-    columns = "".join(
-        f"p{{{room:.1f}em}}" if wraps[index] else "l" if index < table.text_columns else "r"
-        for index, room in enumerate(fitted)
-    )
+    columns = ""
+    for index, room in enumerate(fitted):
+        if wraps[index]:
+            columns += f"p{{{room:.1f}em}}"
+        else:
+            columns += "l" if index < table.text_columns else "r"
 
     def line(cells: Sequence[str]) -> str:
-        aligned = (r"\raggedright " * wrap + cell for wrap, cell in zip(wraps, cells, strict=True))
-        return " & ".join(aligned) + (r" \tabularnewline" if wraps[-1] else r" \\")
+        aligned = [
+            rf"\raggedright {cell}" if wrap else cell
+            for wrap, cell in zip(wraps, cells, strict=True)
+        ]
+        # \raggedright redefines the usual end of a row.
+        ending = r"\tabularnewline" if wraps[-1] else r"\\"
+        return f"{' & '.join(aligned)} {ending}"
 
-    kind = "table" if _total(widths) <= _COLUMN else "table*"
-    lines = [rf"\begin{{{kind}}}[tp]", r"\centering\small\setlength{\tabcolsep}{4pt}"]
-    lines += [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule"]
-    lines += [line(list(map(_heading, table.header))), r"\midrule"]
-    lines += [line(list(map(_cell, row))) for row in table.rows]
-    lines += [r"\bottomrule", r"\end{tabular}"]
+    kind = "table" if _total(widths) <= _COLUMN_WIDTH else "table*"
+    lines = [
+        rf"\begin{{{kind}}}[tp]",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
+        r"\toprule",
+        line([_heading(heading) for heading in table.header]),
+        r"\midrule",
+        *(line([_cell(cell) for cell in row]) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
     if notes:
         lines += [r"\par\smallskip{\footnotesize\raggedright", *map(_note, notes), "}"]
     lines += [r"\sloppy", rf"\caption{{{_text(caption)}}}", rf"\label{{{label}}}"]

@@ -1,7 +1,7 @@
 """A row's method in plain words, for a paper's tables and plots."""
 
 from demoner.demonstrations.strategies import stored_strategy
-from demoner.experiments.summary import MethodRuns
+from demoner.experiments.summary import MethodRuns, short_model_name
 from demoner.icl.settings import IclSettings
 
 _PHRASES = {
@@ -27,20 +27,25 @@ def _method(row: MethodRuns) -> list[str]:
     settings = row.settings
     if "predictions" in settings:
         return [settings["system"] or settings["predictions"]]
-    strategy = stored_strategy(name := settings["strategy"])
+    strategy = stored_strategy(settings["strategy"])
+    strategy_name = strategy.title or settings["strategy"]
     if "llm" in settings:
-        asked = f"{_short(settings['llm'])}, {settings['method'].replace('lsp', 'LSP')} prompt"
-        return [asked] + [strategy.title or name] * (name != IclSettings().strategy)
-    has_template = strategy.shows_anything and settings["template"] != "context"
-    return [strategy.title or name] + [f"{settings['template']} template"] * has_template
-
-
-def _short(model: str) -> str:
-    return model.rstrip("/").rpartition("/")[2]
+        method = settings["method"].replace("lsp", "LSP")
+        parts = [short_model_name(settings["llm"]), f"{method} prompt"]
+        if settings["strategy"] != IclSettings().strategy:
+            parts.append(strategy_name)
+        return parts
+    if strategy.shows_anything and settings["template"] != "context":
+        return [strategy_name, f"{settings['template']} template"]
+    return [strategy_name]
 
 
 def _phrase(key: str, value: str) -> str:
     words = key.replace("unlabeled", "raw text").replace("_", " ")
-    if value in ("true", "false", "null"):
-        return f"{'with' if value == 'true' else 'without'} {words}"
-    return _PHRASES.get(key, words + " {}").format(_short(value) if key in _MODELS else value)
+    if value == "true":
+        return f"with {words}"
+    if value in ("false", "null"):
+        return f"without {words}"
+    if key in _MODELS:
+        value = short_model_name(value)
+    return _PHRASES[key].format(value) if key in _PHRASES else f"{words} {value}"

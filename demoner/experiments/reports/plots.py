@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
 import matplotlib
 import numpy as np
@@ -18,14 +18,21 @@ from demoner.experiments.reports.method_names import plain_name
 from demoner.experiments.summary import Comparison, MethodRuns
 from demoner.runtime.escaping import printable
 
-# Text stays text, so the browser's fonts draw any script; a "$" in a name is not mathematics.
-_STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "", "font.size": 8}
-_STYLE |= {"pdf.fonttype": 42}  # Publishers refuse the default, Type 3.
-_INCHES_WIDE, _INCHES_A_LINE = 3.1, 0.16
+_STYLE = {
+    "font.size": 8,
+    "svg.fonttype": "none",  # Text stays text, so the browser's fonts draw any script.
+    "svg.hashsalt": "",  # The same plot gives the same file.
+    "text.parse_math": False,  # A "$" in a name is not mathematics.
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+}
+_INCHES_WIDE = 3.1
+_INCHES_A_LINE = 0.16
 _SWEPT = ("shots", "proportion", "partitions", "duplicates", "label_accuracy")
 # Markers and dashes tell the series apart in grey too.
-_MARKERS, _DASHES = "os^DvPX<>*h", ("-", "--", ":", "-.")
+_MARKERS = "os^DvPX<>*h"
+_DASHES = ("-", "--", ":", "-.")
 
+# For each line's label, its points: a value on the x axis, and the row whose F1 is drawn there.
 Series = dict[str, list[tuple[float, MethodRuns]]]
 
 
@@ -58,14 +65,16 @@ def _wrapped(text: str, width: int) -> str:
 
 
 def _finished(title: str, axes: Axes) -> Plot:
-    figure, labels = cast(Figure, axes.figure), axes.get_legend_handles_labels()[1]
+    figure = cast(Figure, axes.figure)
+    _, labels = axes.get_legend_handles_labels()
     if labels:
         lines = sum(1 + label.count("\n") for label in labels)
         figure.set_figheight(figure.get_figheight() + _INCHES_A_LINE * (lines + 1))
         figure.legend(loc="outside lower center", frameon=False, handlelength=3)
 
-    def saved(form: str, *blank: str) -> bytes:
-        figure.savefig(file := io.BytesIO(), format=form, dpi=300, metadata=dict.fromkeys(blank))
+    def saved(form: str, *omitted_metadata: str) -> bytes:
+        file = io.BytesIO()
+        figure.savefig(file, format=form, dpi=300, metadata=dict.fromkeys(omitted_metadata))
         figure.set_layout_engine("none")  # Laying it out once serves every format.
         return file.getvalue()
 
@@ -83,9 +92,17 @@ def _draw(series: Series, x_name: str) -> Axes:
     for number, (label, points) in enumerate(series.items()):
         xs, rows = zip(*sorted(points, key=lambda point: point[0]), strict=True)
         spread = [100 * (row.deviation or 0) for row in rows]
-        style = _DASHES[number % len(_DASHES)] * (len(xs) > 1) + _MARKERS[number % len(_MARKERS)]
-        look: dict[str, Any] = {"fmt": style, "capsize": 2, "markersize": 4.5, "linewidth": 1}
-        axes.errorbar(xs, list(map(_f1, rows)), spread, label=_wrapped(label, 42), **look)
+        dashes = _DASHES[number % len(_DASHES)] if len(xs) > 1 else ""
+        axes.errorbar(
+            xs,
+            [_f1(row) for row in rows],
+            spread,
+            label=_wrapped(label, 42),
+            fmt=dashes + _MARKERS[number % len(_MARKERS)],
+            capsize=2,
+            markersize=4.5,
+            linewidth=1,
+        )
     axes.set(xlabel=x_name, ylabel="F1")
     axes.grid(alpha=0.25)
     return axes
@@ -99,8 +116,12 @@ def _against_size(groups: Sequence[Comparison]) -> Iterator[Plot]:
             size = row.records[0]["data"]["train"]["records"]
             series.setdefault(plain_name(row), []).append((size, row))
     for (corpus, _), series in by_test.items():
-        if len(sizes := {size for points in series.values() for size, _ in points}) > 1:
-            axes = _draw(series, "Training sentences")
+        points = [point for of_method in series.values() for point in of_method]
+        sizes = {size for size, _ in points}
+        if len(sizes) > 1:
+            # A sample is of sentences, but a whole file's records may be documents.
+            is_sampled = all(row.settings["size"] != "all" for _, row in points)
+            axes = _draw(series, "Training sentences" if is_sampled else "Training records")
             if max(sizes) > 20 * min(sizes):
                 axes.set_xscale("log")
             axes.set_xticks(sorted(sizes), [f"{size:,}" for size in sorted(sizes)])
@@ -115,9 +136,11 @@ def _sweeps(group: Comparison) -> Iterator[Plot]:
     for key in _SWEPT:
         series: Series = {}
         for row in group.rows:
-            if (value := row.settings.get(key)) is not None:
+            value = row.settings.get(key)
+            if value is not None:
                 series.setdefault(plain_name(row, without=key), []).append((value, row))
-        if swept := {label: points for label, points in series.items() if len(points) > 2}:
+        swept = {label: points for label, points in series.items() if len(points) > 2}
+        if swept:
             yield _finished(f"F1 against {key}: {group.title}", _draw(swept, key))
 
 
@@ -130,23 +153,31 @@ def _strategy_by_template(group: Comparison) -> Iterator[Plot]:
             place = row.settings["strategy"], row.settings["template"]
             grids.setdefault(name, {}).setdefault(place, _f1(row))
     for name, scores in grids.items():
-        strategies, templates = (list(dict.fromkeys(side)) for side in zip(*scores, strict=True))
-        if len(scores) < 2:
-            continue
-        for (strategy, _), f1 in list(scores.items()):
-            if not stored_strategy(strategy).shows_anything:  # It has no template to vary.
-                scores |= {(strategy, template): f1 for template in templates}
-        values = np.array([[scores.get((s, t), np.nan) for t in templates] for s in strategies])
-        axes, low, high = _axes(), np.nanmin(values), np.nanmax(values)
-        axes.pcolormesh(values, cmap="Blues", vmin=low - 1, vmax=2 * high - low + 1)
-        for y, x in np.argwhere(~np.isnan(values)):
-            axes.text(x + 0.5, y + 0.5, f"{values[y, x]:.1f}", ha="center", va="center")
-        axes.set_xticks(
-            np.arange(len(templates)) + 0.5, templates, rotation=90 * (len(templates) > 3)
-        )
-        axes.set_yticks(np.arange(len(strategies)) + 0.5, strategies)
-        axes.invert_yaxis()
-        yield _finished(f"F1 of each strategy by template: {name}", axes)
+        if len(scores) > 1:
+            yield _finished(f"F1 of each strategy by template: {name}", _heat_map(scores))
+
+
+def _heat_map(scores: dict[tuple[str, str], float]) -> Axes:
+    """`scores` has the F1 of each (strategy, template)."""
+    strategies = list(dict.fromkeys(strategy for strategy, _ in scores))
+    templates = list(dict.fromkeys(template for _, template in scores))
+    values = np.full((len(strategies), len(templates)), np.nan)
+    for (strategy, template), f1 in scores.items():
+        if stored_strategy(strategy).shows_anything:
+            values[strategies.index(strategy), templates.index(template)] = f1
+        else:  # It has no template to vary, so it fills its row.
+            values[strategies.index(strategy)] = f1
+    low, high = np.nanmin(values), np.nanmax(values)
+    axes = _axes()
+    # Only the lighter half of the colours is used, so that black figures can be read on it.
+    axes.pcolormesh(values, cmap="Blues", vmin=low - 1, vmax=2 * high - low + 1)
+    for y, x in np.argwhere(~np.isnan(values)):
+        axes.text(x + 0.5, y + 0.5, f"{values[y, x]:.1f}", ha="center", va="center")
+    rotation = 90 if len(templates) > 3 else 0
+    axes.set_xticks(np.arange(len(templates)) + 0.5, templates, rotation=rotation)
+    axes.set_yticks(np.arange(len(strategies)) + 0.5, strategies)
+    axes.invert_yaxis()
+    return axes
 
 
 def _differences(group: Comparison) -> Iterator[Plot]:
@@ -158,8 +189,11 @@ def _differences(group: Comparison) -> Iterator[Plot]:
     axes = _axes(0.7 + _INCHES_A_LINE * lines)
     means = [100 * difference.mean for _, difference in compared]
     # An interval lies evenly around its mean, and a single pair has none.
-    reach = [100 * (d.interval[1] - d.mean) if d.interval else np.nan for _, d in compared]
-    axes.errorbar(means, range(len(means)), xerr=reach, fmt="ok", capsize=2, markersize=4)
+    half_widths = [
+        100 * (difference.interval[1] - difference.mean) if difference.interval else np.nan
+        for _, difference in compared
+    ]
+    axes.errorbar(means, range(len(means)), xerr=half_widths, fmt="ok", capsize=2, markersize=4)
     axes.axvline(0, color="grey", linewidth=0.8)
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel="F1 minus the baseline's", ylim=(len(names) - 0.5, -0.5))
@@ -167,7 +201,8 @@ def _differences(group: Comparison) -> Iterator[Plot]:
 
 
 def _against_cost(group: Comparison) -> Iterator[Plot]:
-    if not (timed := [row for row in group.rows if row.seconds]):
+    timed = [row for row in group.rows if row.seconds]
+    if not timed:
         return
     axes = _draw({plain_name(row): [(row.seconds, row)] for row in timed}, "Seconds a run")
     costs = [row.seconds for row in timed]

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from demoner.display.tables import percent
+from demoner.display.tables import percent, signed_percent
 from demoner.evaluation.intervals import correlation
 from demoner.experiments.cells import spell
-from demoner.experiments.published import CITATIONS, differences, published
 from demoner.experiments.records import Record
+from demoner.experiments.reports.footnotes import Footnotes
 from demoner.experiments.reports.method_names import plain_name
 from demoner.experiments.summary import Comparison, MethodRuns
 from demoner.runtime.reporting import plural
@@ -19,6 +19,14 @@ HOW_TO_READ = (
     "p is the paired t-test's. Seconds are for training and tagging together."
 )
 _NOT_FOR_PAPERS = ("Precision", "Recall", "Dev F1", "Seconds")
+# Each column's heading, its key among a record's figures, and its format.
+_PROMPT_FIGURES = (
+    ("Cut off", "cut_off", "{:.1f}"),
+    ("Unparsed", "unparsed", "{:.1f}"),
+    ("Characters", "prompt_characters", "{:,.0f}"),
+    ("Tokens", "prompt_tokens", "{:,.0f}"),
+    ("Seconds a sentence", "seconds_per_sentence", "{:.3f}"),
+)
 
 Namer = Callable[[MethodRuns], str]
 
@@ -40,30 +48,6 @@ class Table:
     text_columns: int = 1
 
 
-class _Footnotes:
-    """Published figures, each marked with a note of its source and of what we did otherwise."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-        self._papers: dict[str, None] = {}
-
-    def cite(self, row: MethodRuns, measure: str) -> str:
-        shown = []
-        for figure in published(row, measure):
-            note = f"The {figure.paper.replace('lsp', 'LSP')} paper's Table {figure.table}."
-            if found := differences(row, figure):
-                note += f" Ours differs: {'; '.join(found)}."
-            number = self._numbers.setdefault(note, len(self._numbers) + 1)
-            self._papers[figure.paper] = None
-            spread = f" ± {figure.deviation}" if figure.deviation else ""
-            shown.append(f"{figure.value}{spread} [{number}]")
-        return "; ".join(shown)
-
-    def lines(self) -> list[str]:
-        notes = [f"[{number}] {note}" for note, number in self._numbers.items()]
-        return notes + [f"Source: {CITATIONS[paper]}." for paper in self._papers]
-
-
 def report_tables(
     groups: Sequence[Comparison], failed: Sequence[Record], *, for_paper: bool = False
 ) -> list[Table]:
@@ -77,34 +61,44 @@ def report_tables(
     return [table for table in tables if table.rows]
 
 
-def _table(title: str, rows: list[dict[str, str]], notes: list[str], text: int = 1) -> Table:
-    """The first `text` columns hold text. A column with nothing in it is left out."""
-    header = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
+def _table(
+    title: str, rows: list[dict[str, str]], notes: list[str], text_columns: int = 1
+) -> Table:
+    """A column with nothing in it is left out."""
+    names = rows[0] if rows else ()
+    header = [name for name in names if any(row[name] for row in rows)]
     cells = [[row[name] for name in header] for row in rows]
-    return Table(title, header, cells, notes, text)
+    return Table(title, header, cells, notes, text_columns)
 
 
 def _shown(value: float | None, form: Callable[[float], str] = percent) -> str:
     return "" if value is None else form(value)
 
 
-def _signed(fraction: float) -> str:
-    return f"{100 * fraction:+.2f}"
+def _p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _f1_cells(group: Comparison) -> dict[MethodRuns, str]:
-    (best, near), cells = group.leaders(), {}
+    best, near = group.leaders()
+    cells = {}
     for row in group.rows:
-        spread = "" if row.deviation is None else f" ± {percent(row.deviation)}"
-        kind = Best if row in best else Near if row in near else str
-        cells[row] = kind(_shown(row.mean("scores", "f1")) + spread)
+        cell = _shown(row.mean("scores", "f1"))
+        if row.deviation is not None:
+            cell += f" ± {percent(row.deviation)}"
+        if row in best:
+            cell = Best(cell)
+        elif row in near:
+            cell = Near(cell)
+        cells[row] = cell
     return cells
 
 
 def _column(values: Sequence[float | None]) -> list[str]:
-    known = [value for value in values if value is not None]
-    best = max(known) if len(set(known)) > 1 else -1
-    return [(Best if value == best else str)(_shown(value)) for value in values]
+    """The best figure is marked, unless all are equal."""
+    known = {value for value in values if value is not None}
+    best = {max(known)} if len(known) > 1 else set()
+    return [Best(_shown(value)) if value in best else _shown(value) for value in values]
 
 
 def _overview(groups: Sequence[Comparison], name: Namer) -> Table:
@@ -115,11 +109,15 @@ def _overview(groups: Sequence[Comparison], name: Namer) -> Table:
 
 
 def _scores(group: Comparison, name: Namer, for_paper: bool) -> Table:
-    footnotes, rows, f1, corrected = _Footnotes(), [], _f1_cells(group), group.corrected_p()
+    footnotes = Footnotes()
+    f1 = _f1_cells(group)
+    corrected = group.corrected_p()
     baselines = list(dict.fromkeys(row.baseline for row in group.rows if row.baseline))
+    rows = []
     for row in group.rows:
         difference = row.difference
-        is_partial = difference and difference.pairs != len(row.records)
+        interval = difference.interval if difference and difference.interval else ()
+        is_partly_paired = difference and difference.pairs != len(row.records)
         rows.append(
             {
                 "Method": name(row),
@@ -127,26 +125,29 @@ def _scores(group: Comparison, name: Namer, for_paper: bool) -> Table:
                 "Precision": _shown(row.mean("scores", "precision")),
                 "Recall": _shown(row.mean("scores", "recall")),
                 "F1": f1[row],
-                "Difference": _signed(difference.mean) if difference else "",
-                "95% interval": " to ".join(map(_signed, difference and difference.interval or ())),
-                "p": _shown(corrected.get(row), lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"),
-                "Pairs": str(difference.pairs) if difference and is_partial else "",
+                "Difference": signed_percent(difference.mean) if difference else "",
+                "95% interval": " to ".join(map(signed_percent, interval)),
+                "p": _shown(corrected.get(row), _p_value),
+                "Pairs": str(difference.pairs) if difference and is_partly_paired else "",
                 "Baseline": name(row.baseline) if row.baseline and len(baselines) > 1 else "",
                 "Dev F1": _shown(row.mean("figures", "dev_f1")),
                 "Seconds": _shown(row.seconds or None, "{:.1f}".format),
                 "Published F1": footnotes.cite(row, "f1"),
             }
         )
-    left_out, runs = [*_NOT_FOR_PAPERS] * for_paper, {row["Runs"] for row in rows}
+
     about = _protocol(group)
-    if for_paper and len(runs) == 1:
+    left_out = list(_NOT_FOR_PAPERS) if for_paper else []
+    run_counts = {len(row.records) for row in group.rows}
+    if for_paper and len(run_counts) == 1:
         left_out.append("Runs")
-        about += f" Each row is {plural(int(*runs), 'run')}."
+        about += f" Each row is {plural(run_counts.pop(), 'run')}."
     if len(baselines) == 1:
         about += f" Baseline: {name(baselines[0])}."
     if len(corrected) > 1:
         about += f" p is corrected for {len(corrected)} comparisons (Holm); the intervals are not."
-    devices = dict.fromkeys(r["device"] for row in group.rows for r in row.records if r["device"])
+    records = [record for row in group.rows for record in row.records]
+    devices = dict.fromkeys(record["device"] for record in records if record["device"])
     if devices and not for_paper:
         about += f" Run on {' and '.join(devices)}."
     rows = [row | dict.fromkeys(left_out, "") for row in rows]
@@ -155,21 +156,29 @@ def _scores(group: Comparison, name: Namer, for_paper: bool) -> Table:
 
 def _protocol(group: Comparison) -> str:
     first = group.first
-    about = f"Scored on {plural(first['scores']['sentences'], 'sentence')}"
+    about = f"Scored on {plural(first['scores']['sentences'], 'record')}"
     about += f" of {first['data']['test']['origin']}"
-    about += ", under the demonstration paper's filter" * first["settings"]["paper_filter"] + "."
-    return about + f" Settings: {', '.join(group.shared)}." * bool(group.shared)
+    if first["settings"]["paper_filter"]:
+        about += ", under the demonstration paper's filter"
+    if first["settings"]["flat"]:
+        about += ", with nested entities reduced to the outermost"
+    about += "."
+    if group.shared:
+        about += f" Settings: {', '.join(group.shared)}."
+    return about
 
 
 def _by_type(group: Comparison, name: Namer) -> Table:
     """A type that was predicted but is not in the test data has no column."""
     known = group.first["scores"].get("per_type", {})
     counts = {label: scores["support"] for label, scores in known.items() if scores["support"]}
-    columns = [_column([row.type_f1(label) for row in group.rows]) for label in counts]
-    rows = [[name(row), *cells] for row, *cells in zip(group.rows, *columns, strict=True)]
-    about = f"Test entities: {', '.join(f'{label} {n:,}' for label, n in counts.items())}."
+    rows = []
+    if len(counts) > 1:
+        columns = [_column([row.type_f1(label) for row in group.rows]) for label in counts]
+        rows = [[name(row), *cells] for row, *cells in zip(group.rows, *columns, strict=True)]
+    support = ", ".join(f"{label} {count:,}" for label, count in counts.items())
     title = f"{group.title}: F1 by type"
-    return Table(title, ["Method", *counts], rows * (len(counts) > 1), [about])
+    return Table(title, ["Method", *counts], rows, [f"Test entities: {support}."])
 
 
 def _by_novelty(group: Comparison, name: Namer) -> Table:
@@ -186,17 +195,14 @@ def _by_novelty(group: Comparison, name: Namer) -> Table:
 
 
 def _prompts(group: Comparison, name: Namer) -> Table:
-    footnotes = _Footnotes()
+    footnotes = Footnotes()
     rows = [
         {
             "Method": name(row),
-            "Cut off": _shown(row.mean("figures", "cut_off"), "{:.1f}".format),
-            "Unparsed": _shown(row.mean("figures", "unparsed"), "{:.1f}".format),
-            "Characters": _shown(row.mean("figures", "prompt_characters"), "{:,.0f}".format),
-            "Tokens": _shown(row.mean("figures", "prompt_tokens"), "{:,.0f}".format),
-            "Seconds a sentence": _shown(
-                row.mean("figures", "seconds_per_sentence"), "{:.3f}".format
-            ),
+            **{
+                heading: _shown(row.mean("figures", key), form.format)
+                for heading, key, form in _PROMPT_FIGURES
+            },
             **{key.upper(): _shown(row.mean("figures", key)) for key in ("lspi", "lc", "lm")},
             "Published LM": footnotes.cite(row, "lm"),
             "Published length": footnotes.cite(row, "prompt_length"),
@@ -210,21 +216,24 @@ def _prompts(group: Comparison, name: Namer) -> Table:
 
 
 def _correlations(groups: Sequence[Comparison]) -> Table:
-    footnotes, rows = _Footnotes(), []
+    footnotes = Footnotes()
+    rows = []
     for group in groups:
         by_model: dict[str, list[MethodRuns]] = {}
         for row in group.rows:
             if row.mean("figures", "lm") is not None:
                 by_model.setdefault(_model(row), []).append(row)
-        for model, own in by_model.items():
-            runs = [record for row in own for record in row.records]
-            lm, f1 = [r["figures"]["lm"] for r in runs], [r["scores"]["f1"] for r in runs]
+        for model, methods in by_model.items():
+            runs = [record for row in methods for record in row.records]
+            lm = [run["figures"]["lm"] for run in runs]
+            f1 = [run["scores"]["f1"] for run in runs]
             if found := correlation(lm, f1):
-                figures = {"Runs": str(len(runs)), "r": f"{found[0]:+.3f}", "p": f"{found[1]:.3f}"}
-                figures["Published r"] = footnotes.cite(own[0], "correlation")
+                r, p = found
+                figures = {"Runs": str(len(runs)), "r": f"{r:+.3f}", "p": f"{p:.3f}"}
+                figures["Published r"] = footnotes.cite(methods[0], "correlation")
                 rows.append({"Data": group.title, "Model": model, **figures})
     notes = ["Pearson's r over single runs. p takes them for independent, so it is optimistic."]
-    return _table("Correlation of LM with F1", rows, notes + footnotes.lines(), 2)
+    return _table("Correlation of LM with F1", rows, notes + footnotes.lines(), text_columns=2)
 
 
 def _model(row: MethodRuns) -> str:
@@ -236,4 +245,4 @@ def _model(row: MethodRuns) -> str:
 
 def _failures(failed: Sequence[Record]) -> Table:
     rows = [{"Cell": spell(item["chosen"]).strip("{}"), "Error": item["error"]} for item in failed]
-    return _table("Failed cells", rows, ["They are in no mean."], 2)
+    return _table("Failed cells", rows, ["They are in no mean."], text_columns=2)
