@@ -8,7 +8,7 @@ from typing import get_args
 from demoner.cli import flags
 from demoner.errors import DemonerError
 from demoner.io.doc_bins import as_doc_bin
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.io.writers import as_conll, as_record
 from demoner.runtime.escaping import json_line
 from demoner.text.schemes import Scheme

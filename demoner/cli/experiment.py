@@ -25,14 +25,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    grid = read_grid(options.grid, dict(options.set) | flags.given(options, ["device"]))
+    grid = read_grid(options.grid, options.set | flags.given(options, ["device"]))
     if options.output is None and not options.dry_run:
         raise DemonerError("name the folder of results with --output")
     if options.data and not options.data.is_dir():
         raise DemonerError(f"{options.data}: no such folder")
     corpora = Corpora(options.data or Path())
+    has_data = True
     try:
-        grid, has_data = without_impossible(grid, corpora), True
+        grid = without_impossible(grid, corpora)
     except DemonerError:
         if options.data or not options.dry_run:
             raise
@@ -40,12 +41,17 @@ def run(options: argparse.Namespace) -> int:
     for cell, reason in grid.left_out:
         notice(f"left out {cell.describe()}: {reason}")
     if options.dry_run:
-        _list(grid)
-        if has_data and is_first_process():
-            _estimate(grid, corpora, options)
+        if is_first_process():
+            _print_cells(grid)
+            if has_data:
+                _estimate(grid, corpora, options)
         return 0
     if not grid.cells:
         raise DemonerError(f"{options.grid}: every cell is impossible")
+    return _run_and_report(grid, corpora, options)
+
+
+def _run_and_report(grid: Grid, corpora: Corpora, options: argparse.Namespace) -> int:
     results = Results(options.output)
     results.check_usable()
 
@@ -60,11 +66,11 @@ def run(options: argparse.Namespace) -> int:
     return 1 if failed else 0
 
 
-def _list(grid: Grid) -> None:
-    if is_first_process():
-        print("".join(f"{printable(cell.describe())}\n" for cell in grid.cells), end="")
-        left_out = f", {len(grid.left_out):,} left out" if grid.left_out else ""
-        print(plural(len(grid.cells), "cell") + left_out)
+def _print_cells(grid: Grid) -> None:
+    for cell in grid.cells:
+        print(printable(cell.describe()))
+    left_out = f", {len(grid.left_out):,} left out" if grid.left_out else ""
+    print(plural(len(grid.cells), "cell") + left_out)
 
 
 def _estimate(grid: Grid, corpora: Corpora, options: argparse.Namespace) -> None:

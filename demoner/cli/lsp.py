@@ -8,7 +8,7 @@ from demoner.demonstrations.strategies.support_sets import KShot, LabelSubsetPar
 from demoner.display.tables import percent, print_table
 from demoner.evaluation.scored_sets import read_test
 from demoner.icl.settings import IclSettings
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.runtime.escaping import json_line
 from demoner.settings import validate
 from demoner.text.documents import split_documents
@@ -31,16 +31,24 @@ def run(options: argparse.Namespace) -> None:
     test = []
     if options.test is not None:
         records = read_test(
-            options.test, settings, labels_of(pool), False, options.limit, settings.seed
+            options.test,
+            settings,
+            labels_of(pool),
+            paper_filter=False,
+            limit=options.limit,
+            seed=settings.seed,
         )
         test = split_documents(records)
-    demos = [strategy.choose(pool, settings) for strategy in (KShot(), LabelSubsetPartition())]
-    before, after = (label_metrics(shown, test, settings.beta) for shown in demos)
+    support = KShot().choose(pool, settings)
+    partitioned = LabelSubsetPartition().choose(pool, settings)
+    before = label_metrics(support, test, settings.beta)
+    after = label_metrics(partitioned, test, settings.beta)
     if options.json:
         print(json_line({**after, "before": before}))
         return
-    rows: list[list[object]] = [["demonstrations", *map(len, demos)]]
+    rows: list[list[object]] = [["demonstrations", len(support), len(partitioned)]]
     for name, title in _TITLES.items():
-        if values := [v for v in (before[name], after[name]) if v is not None]:
-            rows.append([title, *map(percent, values)])
+        known = [value for value in (before[name], after[name]) if value is not None]
+        if known:
+            rows.append([title, *map(percent, known)])
     print_table("Label subset partition", ["", "Before", "After"], rows)

@@ -17,5 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from demoner.experiments.reports.formats import report
 
-    baseline = checked_baseline(dict(options.baseline))
+    baseline = checked_baseline(options.baseline)
     report(Results(options.results), options.output or options.results, baseline)

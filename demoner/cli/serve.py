@@ -4,12 +4,13 @@ import argparse
 import os
 
 from demoner.cli import flags
+from demoner.cli.flags import tagger_flags
 from demoner.runtime.extras import require
 from demoner.runtime.reporting import notice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, metavar="DIR", help="a model folder")
+    tagger_flags.add_model(parser, required=True)
     parser.add_argument("--host", default="127.0.0.1", help="(default: this machine only)")
     flags.add_port(parser, 8000)
     for flag, default, text in (
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         text += f" (default: {default:,})"
         parser.add_argument(flag, type=flags.count, default=default, metavar="N", help=text)
-    flags.add_model_options(parser)
+    tagger_flags.add_model_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -33,7 +34,9 @@ def run(options: argparse.Namespace) -> None:
     with web.bound(options.host, options.port) as listener:
         if not key and not web.is_loopback(listener):
             notice("warning: other machines can use this server with no key; set DEMONER_API_KEY")
-        model, _ = flags.load_model(options)
+        model, _ = tagger_flags.load_model(options)
         notice(f"tagging on {model.describe_device()}")
-        limits = {"max_bytes": options.max_bytes, "max_waiting": options.max_waiting}
-        web.listen(server.make_app(Tagger(model), key=key, **limits), listener)
+        app = server.make_app(
+            Tagger(model), key=key, max_bytes=options.max_bytes, max_waiting=options.max_waiting
+        )
+        web.listen(app, listener)

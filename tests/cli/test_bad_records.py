@@ -1,5 +1,6 @@
 """`predict` gives every record before a bad one, and with `--skip-bad` those after it too."""
 
+import csv
 import json
 
 import pytest
@@ -72,3 +73,31 @@ def test_no_page_replaces_an_input(cli, write, tmp_path):
     ):
         assert cli(*command, "--html", "link.html").refused("also an input")
     assert page.read_text() == "Ada B-PER\n"
+
+
+@pytest.mark.parametrize("bad", ['{"id": 7, "text": 5.5, "x": [}\n', '{"text": null}\n'])
+def test_a_bad_first_record_costs_no_later_one_its_id(cli, write, bad):
+    given = write(bad + '{"id": "a8", "text": "Ada King left New York."}\n', "data.jsonl")
+
+    def output(form):
+        return cli("predict", "--model", MODEL, given, "--skip-bad", "--to", form).out
+
+    rows = csv.DictReader(output("csv").splitlines())
+    assert {(row["record"], row["id"]) for row in rows} == {("2", "a8")}
+    assert json_lines(output("jsonl"))[1]["id"] == json_lines(output("doccano"))[0]["id"] == "a8"
+    assert json.loads(output("label-studio"))[0]["data"]["id"] == "a8"
+
+
+def test_a_blank_row_stays_a_record(cli, write):
+    given = write("id,text\n1,It rained.\n,\n3,Ada King left New York.\n", "data.csv")
+    records = json_lines(cli("predict", "--model", MODEL, given).out)
+    assert [record["text"][:2] for record in records] == ["It", "", "Ad"]
+    rows = csv.DictReader(cli("predict", "--model", MODEL, given, "--to", "csv").out.splitlines())
+    assert ("3", "3") in {(row["record"], row["id"]) for row in rows}
+
+
+def test_csv_with_no_entity_still_has_its_header(cli, write):
+    done = cli(
+        "predict", "--model", MODEL, write('{"id": 1, "text": ""}', "a.jsonl"), "--to", "csv"
+    )
+    assert done.out == "record,start,end,text,label,score,id\n"

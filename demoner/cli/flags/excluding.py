@@ -1,11 +1,10 @@
-"""What `sample` and `predict --least-confident` share."""
+"""The --exclude flag of `sample` and `predict --least-confident`."""
 
 import argparse
 from pathlib import Path
 
 from demoner.cli import flags
-from demoner.io.readers import read_labelled
-from demoner.io.readers.context import NoLabelsError
+from demoner.io.labelled import NoLabelsError, read_labelled
 from demoner.io.unlabeled import read_unlabeled
 from demoner.settings import ReadSettings, each_source
 from demoner.text.documents import split_documents
@@ -18,15 +17,18 @@ def add_exclude(parser: argparse.ArgumentParser) -> None:
 
 def excluded(options: argparse.Namespace) -> list[Sentence]:
     """With their labels where they have any, since those show which types are rare."""
-    reading = ReadSettings(language=options.language)
+    if not options.exclude:
+        return []
+    reading = ReadSettings(language=flags.reading(options).language)
     found: list[Sentence] = []
-    for source in each_source(options.exclude) if options.exclude else ():
+    for source in each_source(options.exclude):
         if Path(source).is_file() and not Path(source).stat().st_size:
             continue
         try:
             records = read_labelled(source, reading, role="excluded")
         except NoLabelsError:
             records = read_unlabeled(source, reading)
+        found += split_documents(records)
         # A record may have been labelled with other sentence ends than ours.
-        found += split_documents(records) + [Sentence(item.text, ()) for item in records]
+        found += [Sentence(record.text, ()) for record in records]
     return found
