@@ -52,21 +52,30 @@ def write(tmp_path):
     return write_file
 
 
+def trained_on_the_example(tmp_path_factory, **settings):
+    output = tmp_path_factory.mktemp("trained") / "model"
+    rates = {"learning_rate": 1e-3, "head_learning_rate": 1e-2}  # The tiny encoder needs more.
+    demoner.train(encoder=TINY, output=output, threads=1, **rates, **settings)
+    return output
+
+
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
-    """The folder of a tiny tagger that has learned the example corpus."""
-    output = tmp_path_factory.mktemp("trained") / "model"
-    demoner.train(
-        strategy="popular",
-        encoder=TINY,
-        learning_rate=1e-3,
-        head_learning_rate=1e-2,
-        output=output,
-        threads=1,
-    )
-    return output
+    """The folder of a tiny tagger that has learned the example corpus, by the default strategy."""
+    return trained_on_the_example(tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
 def tagger(model):
     return demoner.Tagger.from_pretrained(model)
+
+
+@pytest.fixture(scope="session")
+def popular_model(tmp_path_factory):
+    """The same, but shown a demonstration."""
+    return trained_on_the_example(tmp_path_factory, strategy="popular")
+
+
+@pytest.fixture(scope="session")
+def popular_tagger(popular_model):
+    return demoner.Tagger.from_pretrained(popular_model)

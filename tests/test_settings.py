@@ -1,9 +1,9 @@
 import pytest
 
 from demoner import DemonerError
-from demoner.settings import Settings, resolve
+from demoner.settings import Settings, resolve, without_paths
 from demoner.settings.recipes import RECIPES
-from tests.helpers import ROOT
+from tests.helpers import ROOT, TINY
 
 
 def test_arguments_win_over_the_file_and_the_file_over_the_recipe(write):
@@ -43,3 +43,21 @@ def test_every_difference_between_the_recipes_is_a_setting():
 def test_every_setting_is_in_the_manual():
     manual = (ROOT / "docs" / "settings.md").read_text("utf-8")
     assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
+
+
+def test_stored_settings_hold_no_path_but_keep_hub_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "secret" / "tagger").mkdir(parents=True)
+    files = {name: f"secret/{name}.txt" for name in ("dev", "test", "demos", "weak", "terms")}
+    settings = resolve(
+        **files,
+        train=["secret/a.txt", tmp_path / "secret" / "b.txt"],
+        unlabeled=["A secret text."],
+        output="secret/out",
+        source="secret/tagger",
+        retrieval_model="/home/secret/gone",
+        encoder=TINY,
+    )
+    stored = settings.stored()
+    assert "secret" not in str(stored) and stored["encoder"] == TINY
+    assert without_paths(stored) == stored

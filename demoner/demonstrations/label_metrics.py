@@ -16,7 +16,11 @@ def label_counter(spans: Iterable[Span]) -> LabelCounter:
 def label_metrics(
     demos: Sequence[Demonstration], test: Sequence[Sentence] = (), beta: float = 1.0
 ) -> dict[str, float | None]:
-    """LSPI, both forms of LC, and LM, as fractions. The last three need a test set."""
+    """The LSP paper's metrics, as fractions. All but the first need a test set.
+
+    LSPI is the share of the demonstrations whose label counter is new. LC is the share of the test
+    set's counters that are shown, and LM is the F-score of those two.
+    """
     shown = {label_counter(demo.spans) for demo in demos}
     lspi = len(shown) / len(demos) if demos else 0.0
     if not test:

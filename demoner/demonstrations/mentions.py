@@ -22,7 +22,8 @@ def top_mentions(pool: Sequence[Sentence], k: int) -> list[list[Demonstration]]:
         by_mention: dict[tuple[str, ...], list[Demonstration]] = {}
         for demo in demos:
             by_mention.setdefault(demo.sentence.mention(demo.spans[0]), []).append(demo)
-        ranked.append([same[0] for same in sorted(by_mention.values(), key=len, reverse=True)[:k]])
+        most_frequent = sorted(by_mention.values(), key=len, reverse=True)[:k]
+        ranked.append([uses[0] for uses in most_frequent])
     return ranked
 
 

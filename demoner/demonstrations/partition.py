@@ -19,29 +19,44 @@ def label_partitions(
     labels: Sequence[str], proportion: float, count: int, seed: int
 ) -> list[Partition]:
     """`count` ways to cut the types into subsets, with no subset twice where that can be had."""
-    size = math.ceil(len(labels) * Fraction(str(proportion)))  # Floats would round 7 up to 8.
+    # A fraction is exact. In floats 25 * 0.28 is just over 7, which would be rounded up to 8.
+    size = math.ceil(len(labels) * Fraction(str(proportion)))
     generator = random.Random(f"{seed} partition")
-
-    def drawn() -> Partition:
-        order = generator.sample(list(labels), len(labels))
-        return [frozenset(order[start : start + size]) for start in range(0, len(order), size)]
 
     attempts = []
     for _ in range(_RESTARTS):
-        partitions: list[Partition] = []
-        seen: set[frozenset[str]] = set()
-        for _ in range(count):
-            options = (drawn() for _ in range(_SHUFFLES))
-            partitions.append(min(options, key=lambda option: len(seen.intersection(option))))
-            seen.update(partitions[-1])
-        if len(seen) == sum(map(len, partitions)):
+        partitions = _least_repeating(labels, size, count, generator)
+        if _distinct_subsets(partitions) == sum(map(len, partitions)):
             return partitions
-        attempts.append((len(seen), partitions))
+        attempts.append(partitions)
     notice(
         f"found no {count} partitions of {len(labels)} types into subsets of {size} without "
         "a repeated subset, so some demonstrations repeat"
     )
-    return max(attempts, key=lambda attempt: attempt[0])[1]
+    return max(attempts, key=_distinct_subsets)
+
+
+def _least_repeating(
+    labels: Sequence[str], size: int, count: int, generator: random.Random
+) -> list[Partition]:
+    """Each partition is the one of many shuffles that repeats the fewest earlier subsets."""
+    partitions: list[Partition] = []
+    seen: set[frozenset[str]] = set()
+    for _ in range(count):
+        options = [_shuffled_partition(labels, size, generator) for _ in range(_SHUFFLES)]
+        best = min(options, key=lambda option: len(seen.intersection(option)))
+        partitions.append(best)
+        seen.update(best)
+    return partitions
+
+
+def _shuffled_partition(labels: Sequence[str], size: int, generator: random.Random) -> Partition:
+    order = generator.sample(list(labels), len(labels))
+    return [frozenset(order[start : start + size]) for start in range(0, len(order), size)]
+
+
+def _distinct_subsets(partitions: Sequence[Partition]) -> int:
+    return len({subset for partition in partitions for subset in partition})
 
 
 def restricted(demo: Demonstration, labels: frozenset[str]) -> Demonstration:
@@ -61,9 +76,11 @@ def partitioned(
     copies = []
     for partition in partitions:
         for subset in partition:
-            empty = 0
-            for copy in (restricted(demo, subset) for demo in demos):
-                empty += not copy.spans
-                if copy.spans or keep_empty or empty <= len(partition):
+            empty_copies = 0
+            for demo in demos:
+                copy = restricted(demo, subset)
+                if not copy.spans:
+                    empty_copies += 1
+                if copy.spans or keep_empty or empty_copies <= len(partition):
                     copies.append(copy)
     return tuple(copies)

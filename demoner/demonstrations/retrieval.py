@@ -1,7 +1,7 @@
 """Finding the training sentence most like the input."""
 
 import json
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,12 @@ import torch
 
 from demoner.demonstrations.record import Demonstration, Demonstrations
 from demoner.runtime import hub
-from demoner.runtime.workers import Workers
+from demoner.runtime.workers import own_device
 from demoner.text.sentence import Sentence
 
 _BATCH_SENTENCES = 32
 _INPUTS_AT_ONCE = 256
+_MAX_LENGTH = 512
 
 
 class SentenceSimilarity:
@@ -24,16 +25,22 @@ class SentenceSimilarity:
         from sentence_transformers import SentenceTransformer
 
         with hub.loading(model, "retrieval model"):
-            options = {**hub.NO_KERNELS}
-            self._model = SentenceTransformer(model, device=str(device), model_kwargs=options)
+            self._model = SentenceTransformer(
+                model,
+                device=str(device),
+                model_kwargs=dict(hub.NO_KERNELS),
+                config_kwargs={"return_dict": True},
+            )
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
+        """For each text, a unit vector of shape (hidden,)."""
         vectors = self._model.encode(
             list(texts), convert_to_tensor=True, normalize_embeddings=True, show_progress_bar=False
         )
         return list(vectors)
 
     def compare(self, inputs: list[torch.Tensor], pool: list[torch.Tensor]) -> torch.Tensor:
+        """Similarities of shape (inputs, pool)."""
         return torch.stack(inputs) @ torch.stack(pool).T
 
     def save(self, folder: Path) -> None:
@@ -46,17 +53,10 @@ class BertScoreSimilarity:
     _LAYERS_FILE = "bertscore.json"
 
     def __init__(self, model: str, device: torch.device) -> None:
-        from bert_score.utils import model2layers
         from transformers import AutoConfig, AutoModel
 
-        config = hub.load(AutoConfig, model, "retrieval model")
-        depth = config.num_hidden_layers
-        if (saved := Path(model, self._LAYERS_FILE)).is_file():
-            self.layers: int = json.loads(saved.read_text())["layers"]
-        else:
-            # bert-score's tuned layers lie about three quarters of the way up.
-            guess = model2layers.get(model.rpartition("/")[2], max(1, round(depth * 0.75)))
-            self.layers = min(depth, model2layers.get(model, guess))
+        config = hub.load(AutoConfig, model, "retrieval model", return_dict=True)
+        self.layers = self._layers_to_use(model, config.num_hidden_layers)
         hub.keep_layers(config, self.layers)
         self._device = device
         self._model = hub.load_weights(
@@ -64,7 +64,19 @@ class BertScoreSimilarity:
         )
         self._model.to(device).eval()
         self._tokenizer = hub.load_tokenizer(model, "retrieval model")
-        self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, 512)
+        self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, _MAX_LENGTH)
+
+    def _layers_to_use(self, model: str, depth: int) -> int:
+        from bert_score.utils import model2layers
+
+        if (saved := Path(model, self._LAYERS_FILE)).is_file():
+            return json.loads(saved.read_text())["layers"]
+        name_without_owner = model.rpartition("/")[2]
+        for name in (model, name_without_owner):
+            if name in model2layers:
+                return min(depth, model2layers[name])
+        # The layers that bert-score has tuned lie about three quarters of the way up.
+        return max(1, round(depth * 0.75))
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
         """For each text, unit vectors of shape (subwords, hidden), both special tokens included."""
@@ -86,20 +98,13 @@ class BertScoreSimilarity:
         return [vectors[index] for index in range(len(texts))]
 
     def compare(self, inputs: list[torch.Tensor], pool: list[torch.Tensor]) -> torch.Tensor:
+        """Similarities of shape (inputs, pool)."""
         columns = []
         for start in range(0, len(pool), _BATCH_SENTENCES):
             batch = pool[start : start + _BATCH_SENTENCES]
             padded = torch.nn.utils.rnn.pad_sequence(batch, batch_first=True)
-            lengths = torch.tensor([len(item) for item in batch], device=self._device)[:, None]
-            places = torch.arange(padded.shape[1], device=self._device)
-            # As in BERTScore, [CLS] and [SEP] can be a word's best match, but are not scored.
-            counted = (places > 0) & (places < lengths - 1)
-            rows = []
-            for vectors in inputs:
-                cosines = (padded @ vectors.T).masked_fill((places >= lengths)[..., None], -1)
-                precision = cosines.amax(1)[:, 1:-1].mean(1)
-                recall = (cosines.amax(2) * counted).sum(1) / counted.sum(1)
-                rows.append((2 * precision * recall / (precision + recall)).nan_to_num(0))
+            lengths = torch.tensor([len(vectors) for vectors in batch], device=self._device)
+            rows = [_bertscore_f1(vectors, padded, lengths) for vectors in inputs]
             columns.append(torch.stack(rows))
         return torch.cat(columns, dim=1)
 
@@ -109,26 +114,45 @@ class BertScoreSimilarity:
         (folder / self._LAYERS_FILE).write_text(json.dumps({"layers": self.layers}))
 
 
+def _bertscore_f1(
+    vectors: torch.Tensor, references: torch.Tensor, lengths: torch.Tensor
+) -> torch.Tensor:
+    """One text's F1 against each of a batch: (batch,).
+
+    `vectors` is (subwords, hidden), `references` is (batch, longest, hidden) with padding, and
+    `lengths` is (batch,). As in BERTScore, [CLS] and [SEP] can be a match, but are not scored.
+    """
+    places = torch.arange(references.shape[1], device=references.device)
+    is_padding = places >= lengths[:, None]
+    is_scored = (places > 0) & (places < lengths[:, None] - 1)
+    cosines = references @ vectors.T  # (batch, longest, subwords)
+    cosines = cosines.masked_fill(is_padding[..., None], -1)
+    precision = cosines.amax(1)[:, 1:-1].mean(1)
+    recall = cosines.amax(2).masked_fill(~is_scored, 0).sum(1) / is_scored.sum(1)
+    f1 = 2 * precision * recall / (precision + recall)
+    return f1.nan_to_num(0)
+
+
 class Retriever:
     """Chooses the nearest sentence of the pool, with all its spans."""
 
     def __init__(self, similarity: Any, model: str, pool: Sequence[Sentence], device: str) -> None:
-        self.similarity = similarity(model, Workers(device).device)
+        self.similarity = similarity(model, own_device(device))
         self._pool = pool
         self._vectors = self.similarity.embed([sentence.text for sentence in pool])
         self._copies: dict[str, list[int]] = {}
         for index, sentence in enumerate(pool):
             self._copies.setdefault(sentence.key, []).append(index)
-        self._by_text = {
-            item.text: vector for item, vector in zip(pool, self._vectors, strict=True)
-        }
+        texts = [sentence.text for sentence in pool]
+        self._by_text = dict(zip(texts, self._vectors, strict=True))
 
     def scores(self, sentences: Sequence[Sentence]) -> torch.Tensor:
         """Similarities of shape (sentences, pool)."""
-        new = list(dict.fromkeys(item.text for item in sentences if item.text not in self._by_text))
-        fresh = dict(zip(new, self.similarity.embed(new) if new else [], strict=True))
-        vectors = [fresh.get(item.text, self._by_text.get(item.text)) for item in sentences]
-        return self.similarity.compare(vectors, self._vectors)
+        texts = [sentence.text for sentence in sentences]
+        new_texts = [text for text in dict.fromkeys(texts) if text not in self._by_text]
+        new_vectors = self.similarity.embed(new_texts) if new_texts else []
+        vectors = ChainMap(dict(zip(new_texts, new_vectors, strict=True)), self._by_text)
+        return self.similarity.compare([vectors[text] for text in texts], self._vectors)
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[Demonstrations]:
         chosen: list[Demonstrations] = []
@@ -138,5 +162,8 @@ class Retriever:
                 # A sentence that retrieved itself would be shown its own answer.
                 row[self._copies.get(sentence.key, [])] = -torch.inf
                 best = int(row.argmax())
-                chosen.append((Demonstration(self._pool[best]),) if row[best].isfinite() else ())
+                if row[best].isfinite():
+                    chosen.append((Demonstration(self._pool[best]),))
+                else:  # The pool holds nothing but the sentence itself.
+                    chosen.append(())
         return chosen

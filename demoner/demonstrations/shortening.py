@@ -20,8 +20,11 @@ def shorten(
     kept = list(demos)
     showings = Counter(label for demo in kept for label in _labels(demo))
     for index in reversed(range(len(kept))):
-        if len(kept) > 1 and all(showings[label] > 1 for label in _labels(kept[index])):
-            showings.subtract(_labels(kept.pop(index)))
+        own_labels = _labels(kept[index])
+        is_spare = all(showings[label] > 1 for label in own_labels)
+        if is_spare and len(kept) > 1:
+            del kept[index]
+            showings.subtract(own_labels)
             if fits(kept):
                 return kept
     for radius in _CONTEXT_WORDS:
@@ -36,23 +39,31 @@ def _labels(demo: Demonstration) -> set[str]:
 
 
 def _trim(demo: Demonstration, radius: int) -> Demonstration:
-    """Keep `radius` words on both sides of each type's first shown mention."""
+    """The demonstration with only the words that `_words_to_keep` gives."""
     sentence = demo.sentence
-    anchors = list({span.label: span for span in reversed(demo.spans)}.values())
-    near = set() if anchors else set(range(2 * radius))
-    for span in anchors:
-        near.update(range(span.start - radius, span.end + radius))
+    kept = _words_to_keep(demo, radius)
+    new_index = {old: new for new, old in enumerate(kept)}
+    moved = {}
     for span in sentence.spans:
+        left = [new_index[word] for word in range(span.start, span.end) if word in new_index]
+        if left:
+            moved[span] = Span(left[0], left[-1] + 1, span.label)
+    short = Sentence.from_words([sentence.words[word] for word in kept], moved.values())
+    return Demonstration(short, [moved[span] for span in demo.spans if span in moved])
+
+
+def _words_to_keep(demo: Demonstration, radius: int) -> list[int]:
+    """`radius` words on both sides of each type's first shown mention, or else the first words."""
+    first_of_type: dict[str, Span] = {}
+    for span in demo.spans:
+        first_of_type.setdefault(span.label, span)
+    near = set() if first_of_type else set(range(2 * radius))
+    for span in first_of_type.values():
+        near.update(range(span.start - radius, span.end + radius))
+    for span in demo.sentence.spans:
         inside = range(span.start, span.end)
         if not near.issuperset(inside):
             near.difference_update(inside)  # Half a mention would look unlabelled.
         elif radius == 0:
             near.difference_update(inside[_MENTION_WORDS:])
-    kept = [index for index in range(len(sentence.words)) if index in near]
-    place = {old: new for new, old in enumerate(kept)}
-    moved = {}
-    for span in sentence.spans:
-        if left := [place[index] for index in range(span.start, span.end) if index in place]:
-            moved[span] = Span(left[0], left[-1] + 1, span.label)
-    short = Sentence.from_words([sentence.words[index] for index in kept], moved.values())
-    return Demonstration(short, [moved[span] for span in demo.spans if span in moved])
+    return [word for word in range(len(demo.sentence.words)) if word in near]

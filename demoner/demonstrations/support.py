@@ -17,7 +17,9 @@ def check_shots(pool: Sequence[Sentence], shots: int) -> None:
     counts = Counter(every_label(pool))
     if not counts:
         raise DemonerError("there are no entities to draw a support set from")
-    if short := [f"{label} has {plural(n, 'mention')}" for label, n in counts.items() if n < shots]:
+    too_few = {label: count for label, count in counts.items() if count < shots}
+    if too_few:
+        short = [f"{label} has {plural(count, 'mention')}" for label, count in too_few.items()]
         raise DemonerError(
             f"{shots} shots need that many mentions of each type, but {', '.join(short[:5])}; "
             f"lower --shots to {min(counts.values())}, or add data"
@@ -36,7 +38,8 @@ def dense_support_set(pool: Sequence[Sentence], shots: int, seed: int) -> list[S
     generator = random.Random(f"{seed} support")
     for _ in range(_DENSE_ATTEMPTS):
         chosen = _greedy(pool, shots, generator, dense_first=True)
-        if sum(len(item.spans) < 2 for item in chosen) <= _SPARSE_SHARE * len(chosen):
+        sparse = [sentence for sentence in chosen if len(sentence.spans) < 2]
+        if len(sparse) <= _SPARSE_SHARE * len(chosen):
             return chosen
     raise DemonerError(
         "label_accuracy needs a support set in which 70% of the sentences have two or more "
@@ -47,6 +50,7 @@ def dense_support_set(pool: Sequence[Sentence], shots: int, seed: int) -> list[S
 def _greedy(
     pool: Sequence[Sentence], shots: int, generator: random.Random, *, dense_first: bool
 ) -> list[Sentence]:
+    """Add sentences until each type has enough, and then take out those that are not needed."""
     holders: dict[str, list[int]] = {}
     for index, sentence in enumerate(pool):
         for label in dict.fromkeys(every_label([sentence])):
@@ -56,7 +60,7 @@ def _greedy(
     for label, indices in holders.items():
         unused = [index for index in indices if index not in chosen]
         generator.shuffle(unused)
-        if dense_first:
+        if dense_first:  # Sentences are taken from the end.
             unused.sort(key=lambda index: len(pool[index].spans) >= 2)
         while counts[label] < shots:
             chosen.append(unused.pop())

@@ -7,11 +7,10 @@ from demoner.demonstrations.record import Demonstration, Template
 
 
 def _no_context(demo: Demonstration, names: Mapping[str, str]) -> list[str]:
-    return [
-        word
-        for span in demo.spans
-        for word in (*demo.sentence.mention(span), "is", names[span.label], ".")
-    ]
+    words = []
+    for span in demo.spans:
+        words += [*demo.sentence.mention(span), "is", names[span.label], "."]
+    return words
 
 
 def _context(demo: Demonstration, names: Mapping[str, str]) -> list[str]:
@@ -19,6 +18,8 @@ def _context(demo: Demonstration, names: Mapping[str, str]) -> list[str]:
 
 
 def _in_place(rewrite: Callable[[Sequence[str], str], Sequence[str]]) -> Template:
+    """A template that puts `rewrite(mention, type's name)` in the place of each shown mention."""
+
     def render(demo: Demonstration, names: Mapping[str, str]) -> list[str]:
         words = list(demo.sentence.words)
         for span in reversed(demo.spans):
@@ -29,6 +30,7 @@ def _in_place(rewrite: Callable[[Sequence[str], str], Sequence[str]]) -> Templat
 
 
 def _showing_all(template: Template) -> Template:
+    """The same template, for all of the sentence's mentions and not only the chosen ones."""
     return lambda demo, names: template(Demonstration(demo.sentence), names)
 
 
@@ -47,5 +49,6 @@ TEMPLATES: dict[str, Template] = {
 
 
 def template_named(name: str | Template) -> Template:
-    is_built_in = isinstance(name, str) and name in TEMPLATES
-    return TEMPLATES[str(name)] if is_built_in else own_function("template", name, TEMPLATES)
+    if isinstance(name, str) and name in TEMPLATES:
+        return TEMPLATES[name]
+    return own_function("template", name, TEMPLATES)

@@ -13,6 +13,7 @@ from typing import Any
 import psutil
 
 _COMMANDS = ("launch", "launch.py", "accelerate-launch", "accelerate.commands.launch")
+_LONGEST_COMMAND = 4  # In words, as in "python -u -m accelerate.commands.launch".
 
 
 @cache
@@ -22,10 +23,18 @@ def launch_options() -> dict[str, Any] | None:
         return None
     for parent in psutil.Process().parents():
         with suppress(psutil.Error):
-            words = parent.cmdline()
-            for index, word in enumerate(words[:4]):
-                if Path(word).name in _COMMANDS and "accelerate" in " ".join(words[: index + 1]):
-                    return _parse(words[index + 1 :], parent.environ().get("OMP_NUM_THREADS"))
+            arguments = _launch_arguments(parent.cmdline())
+            if arguments is not None:
+                return _parse(arguments, parent.environ().get("OMP_NUM_THREADS"))
+    return None
+
+
+def _launch_arguments(command_line: list[str]) -> list[str] | None:
+    """What follows `accelerate launch`, however that is spelled. None for any other command."""
+    for end in range(1, _LONGEST_COMMAND + 1):
+        command, arguments = command_line[:end], command_line[end:]
+        if command and Path(command[-1]).name in _COMMANDS and "accelerate" in " ".join(command):
+            return arguments
     return None
 
 
@@ -35,13 +44,14 @@ def _parse(arguments: list[str], threads: str | None) -> dict[str, Any]:
 
     flags = launch_command_parser().parse_args(arguments)
     stored = {}
-    if flags.config_file or (Path(default_config_file).is_file() and not flags.cpu):
+    reads_default_file = Path(default_config_file).is_file() and not flags.cpu
+    if flags.config_file or reads_default_file:
         stored = vars(load_config_from_file(flags.config_file))
     options = {name: value or stored.get(name) for name, value in vars(flags).items()}
-    options["multi_gpu"] = flags.multi_gpu or (
-        stored.get("distributed_type") == "MULTI_GPU" and not flags.cpu
-    )
-    return options | {"threads": options["num_cpu_threads_per_process"] or threads}
+    file_has_several_gpus = stored.get("distributed_type") == "MULTI_GPU" and not flags.cpu
+    options["multi_gpu"] = flags.multi_gpu or file_has_several_gpus
+    options["threads"] = options["num_cpu_threads_per_process"] or threads
+    return options
 
 
 def launcher_chose(option: str) -> bool:

@@ -39,13 +39,13 @@ class Workers:
         self.device: torch.device = named or state.device
         if self.device.type == "cpu":
             self.device = torch.device("cpu")  # safetensors rejects accelerate's "cpu:0".
-        elif state.num_processes > 1:
-            if named and named.index is not None:
+        elif self.count > 1:
+            if named is not None and named.index is not None:
                 raise DemonerError(
                     f"several processes cannot share {device}; choose their GPUs with "
                     "accelerate launch --gpu_ids"
                 )
-            self.device = state.device
+            self.device = state.device  # accelerate gives each process its own GPU.
 
     def alone(self) -> "Workers":
         """This process by itself, on the same device."""
@@ -67,7 +67,8 @@ class Workers:
         if self.count == 1:
             return work(items)
         shares = gather_object([work(self.share(items))])
-        return [shares[index % self.count][index // self.count] for index in range(len(items))]
+        places = (divmod(index, self.count) for index in range(len(items)))
+        return [shares[rank][place] for place, rank in places]
 
     def on_first(self, work: Callable[[], Result]) -> Result:
         """Run `work` on the first process; the others wait, and get its result or its error."""
@@ -88,16 +89,15 @@ class Workers:
         """Add up the gradients. A process that had no sentences contributes zeros."""
         if self.count == 1:
             return
+        # Gradients are sent in buckets, since each message takes time however small it is.
         bucket: list[torch.Tensor] = []
         for parameter in parameters:
             if parameter.grad is None:
                 parameter.grad = torch.zeros_like(parameter)
             bucket.append(parameter.grad.view(-1))
-            sizes = [gradient.numel() for gradient in bucket]
-            if sum(sizes) >= _BUCKET_ELEMENTS or parameter is parameters[-1]:
-                summed = reduce(torch.cat(bucket), "sum")
-                for gradient, total in zip(bucket, summed.split(sizes), strict=True):
-                    gradient.copy_(total)
+            is_full = sum(gradient.numel() for gradient in bucket) >= _BUCKET_ELEMENTS
+            if is_full or parameter is parameters[-1]:
+                _sum_across_processes(bucket)
                 bucket = []
 
     def training_precision(self, asked: str) -> str:
@@ -109,23 +109,40 @@ class Workers:
             raise DemonerError("fp8 is not supported; use --mixed_precision bf16, fp16 or no")
         if mixed != "no":
             return str(mixed)
-        said_no = "ACCELERATE_MIXED_PRECISION" in os.environ and not launcher_chose(
-            "mixed_precision"
-        )
-        if said_no or self.device.type != "cuda":
+        is_launched = "ACCELERATE_MIXED_PRECISION" in os.environ
+        user_said_no = is_launched and not launcher_chose("mixed_precision")
+        if user_said_no or self.device.type != "cuda":
             return "fp32"
         return "bf16" if has_bf16(self.device) else "fp16"
 
 
+def own_device(name: str) -> torch.device:
+    """This process' device for a further model. `name` may be the one that another model is on.
+
+    Unlike `Workers`, it takes a numbered GPU under several processes, since each has its own.
+    """
+    return named_device(name) if ":" in name else Workers(name).device
+
+
+def _sum_across_processes(gradients: Sequence[torch.Tensor]) -> None:
+    """In place. Each gradient is flat."""
+    summed = reduce(torch.cat(list(gradients)), "sum")
+    totals = summed.split([gradient.numel() for gradient in gradients])
+    for gradient, total in zip(gradients, totals, strict=True):
+        gradient.copy_(total)
+
+
 def _joined_processes(device: str) -> PartialState:
-    if (launch_options() or {}).get("multi_gpu") and not torch.accelerator.is_available():
+    options = launch_options()
+    if options and options["multi_gpu"] and not torch.accelerator.is_available():
         raise DemonerError(
             "accelerate was told to use several GPUs (--multi_gpu, or its configuration file), "
             "but torch finds no GPU; launch without that"
         )
-    # The first state holds for the whole program, so one process alone never fixes it on the CPU.
-    is_one = os.environ.get("WORLD_SIZE", "1") == "1"
-    on_cpu = parse_flag_from_env("ACCELERATE_USE_CPU") or (device == "cpu" and not is_one)
+    # accelerate keeps its first state for the whole program. So a single process does not ask for
+    # the CPU here, which would keep a later call in the same program from using a GPU.
+    is_several = os.environ.get("WORLD_SIZE", "1") != "1"
+    on_cpu = parse_flag_from_env("ACCELERATE_USE_CPU") or (device == "cpu" and is_several)
     return PartialState(cpu=on_cpu, timeout=_PATIENCE)
 
 

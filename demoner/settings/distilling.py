@@ -16,7 +16,7 @@ class DistillSettings(RunSettings, ReadSettings):
     unlabeled: Any = setting(None, "raw text for the teacher to label")
     output: Location | None = setting(None, "the student's model folder")
     dev: Any = setting(None, "labelled data to score both on")
-    terms: Any = setting(None, "known names that help the teacher")
+    terms: Any = setting(None, "known names, which help the teacher and stay with the student")
     encoder: Location | None = setting(None, "the student's encoder (default: by the language)")
     drop_layers: Annotated[float, Field(ge=0, lt=1)] | None = setting(
         None, "share of that encoder's layers to leave out, from the top"

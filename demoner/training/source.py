@@ -10,8 +10,8 @@ from safetensors.torch import load_file
 
 from demoner.errors import DemonerError
 from demoner.runtime.hub import load, load_weights
-from demoner.store.folder import HEAD_FILE
-from demoner.store.location import DESCRIPTION_FILE, read_description
+from demoner.store.files import HEAD_FILE, is_model_folder
+from demoner.store.manifest import read_manifest
 from demoner.store.model import stored_terms
 from demoner.store.on_hub import locate
 from demoner.text.schemes import iobes_tags, split_tag
@@ -44,9 +44,8 @@ class Source:
         else:
             self._folder = _our_folder(name)
         if self._folder:
-            description = read_description(self._folder)
-            self.labels = description["labels"]
-            self.terms = stored_terms(self._folder, description)
+            self.labels = read_manifest(self._folder).labels
+            self.terms = stored_terms(self._folder)
 
     def head(self) -> SourceHead:
         if self._folder:
@@ -68,7 +67,7 @@ def _our_folder(name: str) -> Path | None:
         folder = locate(name)
     except DemonerError:  # It is on the Hub, and is not a model of ours.
         return None
-    return folder if (folder / DESCRIPTION_FILE).is_file() else None
+    return folder if is_model_folder(folder) else None
 
 
 def _types_of(tags: Iterable[str]) -> list[str]:

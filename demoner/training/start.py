@@ -14,8 +14,9 @@ from demoner.model.network import Network
 from demoner.model.pretrained import Vocabulary, fit_encoder, load_model, warn_of_poor_fit
 from demoner.model.windows import Layout
 from demoner.settings import Settings
-from demoner.store.contents import check_contents
-from demoner.store.location import DESCRIPTION_FILE, read_description
+from demoner.store.contents import check_files
+from demoner.store.files import is_model_folder
+from demoner.store.manifest import read_manifest
 from demoner.tagging.prediction import Predictor
 from demoner.text.words import WordStyle
 from demoner.training.data import TrainingData
@@ -79,7 +80,7 @@ class Start:
         self.set_first_weights(network, data, demos)
         if self.settings.constrain_crf:
             network.crf.constrain()
-        return Predictor(network, demos, data.word_style, data.terms)
+        return Predictor(network, demos, data.word_style).with_term_lists(data.terms)
 
     def _seeded_model(self) -> torch.nn.Module:
         torch.manual_seed(self.settings.seed)  # Any missing weights are drawn at random.
@@ -88,7 +89,7 @@ class Start:
 
 def vocabulary_for(settings: Settings, style: WordStyle) -> Vocabulary:
     name = settings.source or settings.encoder
-    if Path(name, DESCRIPTION_FILE).is_file():
+    if is_model_folder(name):
         _check_trainable(Path(name))
     return Vocabulary(
         name,
@@ -100,13 +101,13 @@ def vocabulary_for(settings: Settings, style: WordStyle) -> Vocabulary:
 
 
 def _check_trainable(folder: Path) -> None:
-    description = read_description(folder)
-    if "export" in description:
+    manifest = read_manifest(folder)
+    if manifest.export:
         raise DemonerError(
             f"{folder} is an exported model, which can tag but not be trained; "
             "give the folder that it was exported from"
         )
-    check_contents(folder, description)
+    check_files(folder, manifest)
 
 
 def renderer_for(

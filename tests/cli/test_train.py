@@ -8,7 +8,7 @@ import sentencepiece
 import transformers
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.settings import Settings
 from tests.helpers import EXAMPLE, TINY, same_weights
 
@@ -30,6 +30,7 @@ TRAIN = EXAMPLE / "train.conll"
         (["--strategy", "search", "--search", "exhaustive", "--top-k", 5], "625 combinations"),
         (["--encoder", "./no such model"], "cannot load the encoder"),
         (["--epochs", "many"], "epochs cannot be 'many'"),
+        (["--language", "german"], "such as de for German"),
         (["--folds", 26], "26 folds"),
         (["--output", "plain/model"], "cannot write"),
         (["--output", "plain", "--overwrite"], "it is a file"),

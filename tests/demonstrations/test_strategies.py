@@ -1,17 +1,21 @@
 import ast
 import json
+from types import SimpleNamespace
 
 import bert_score
 import pytest
 import torch
+import transformers
 from sentence_transformers import SentenceTransformer
 
 from demoner import Demonstration
 from demoner.demonstrations.mentions import popular, top_mentions
+from demoner.demonstrations.retrieval import Retriever
 from demoner.demonstrations.shortening import shorten
 from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.strategies.base import FixedStrategy
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
+from demoner.runtime import workers
 from demoner.settings import DemoSettings
 from tests.helpers import EXAMPLE, ROOT, TINY, sentence
 
@@ -89,6 +93,27 @@ def test_a_sentence_never_retrieves_itself_or_its_duplicate(name):
     for item, (demo,) in zip(pool, chooser(name, pool, retrieval_model=TINY)(pool), strict=True):
         assert demo.sentence.text.lower() != item.text.lower()
     assert chooser(name, pool[:1], retrieval_model=TINY)(pool[:1]) == [()]
+
+
+@pytest.mark.parametrize("device", ["auto", "cuda", "cuda:1"])
+def test_a_retriever_takes_its_own_process_gpu(device, monkeypatch):
+    """Loading a folder names the GPU that the tagger is on, as in the last case."""
+    second = SimpleNamespace(process_index=1, num_processes=2, device=torch.device("cuda:1"))
+    monkeypatch.setattr(workers, "_joined_processes", lambda _: second)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+
+    def similarity(model, device):
+        return SimpleNamespace(device=device, embed=list)
+
+    assert Retriever(similarity, TINY, POOL, device).similarity.device == torch.device("cuda:1")
+
+
+@pytest.mark.parametrize("name", ["sbert", "bertscore"])
+def test_a_retrieval_model_may_be_configured_to_return_tuples(name, tmp_path):
+    transformers.AutoModel.from_pretrained(TINY, return_dict=False).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(tmp_path)
+    found, expected = (chooser(name, POOL, retrieval_model=model) for model in (tmp_path, TINY))
+    assert found(INPUTS) == expected(INPUTS)
 
 
 class Shortest(FixedStrategy):

@@ -1,11 +1,12 @@
 import pytest
 
 import demoner
-from demoner import Tagger
-from demoner.io.readers import read_labelled
+from demoner import DemonerError, Tagger
+from demoner.io.labelled import read_labelled
 from demoner.model.pretrained import Vocabulary
-from demoner.training import loop, student
-from tests.helpers import EXAMPLE, TINY, same_weights, sentence
+from demoner.training import loop
+from demoner.training.distilling import student
+from tests.helpers import EXAMPLE, TINY, disk_full_past, same_weights, sentence
 
 TEXT, DEV = [EXAMPLE / "train.conll", EXAMPLE / "test.conll"], EXAMPLE / "dev.conll"
 
@@ -60,3 +61,30 @@ def test_the_default_student_follows_the_language(model, monkeypatch):
     korean = [sentence("김민수가 서울특별시에서 일했습니다")] * 10
     assert student.default_student(teacher, model, read_labelled(DEV))[0] == TINY
     assert student.default_student(teacher, model, korean)[0] == str(model)
+
+
+def test_an_export_that_began_in_a_local_folder_needs_an_encoder_named(
+    model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(student, "ENGLISH", TINY)
+    teacher = Tagger.from_pretrained(model)._model
+    korean = [sentence("김민수가 서울특별시에서 일했습니다")] * 10
+    assert student.default_student(teacher, tmp_path, korean)[0] == TINY
+    teacher.settings["encoder"] = "<folder>"
+    with pytest.raises(DemonerError, match="give one with --encoder"):
+        student.default_student(teacher, tmp_path, korean)
+
+
+def test_a_student_keeps_the_terms_that_its_text_never_held(model):
+    terms = {"soup": "MISC"}
+    small = demoner.distill(model=model, unlabeled=TEXT, encoder=TINY, epochs=1, terms=terms)
+    (found,) = small.predict(["We ate soup."])
+    assert ("soup", "MISC") in [(entity.text, entity.label) for entity in found]
+
+
+def test_a_full_disk_is_a_plain_error(cli, model, tmp_path):
+    flags = ["--unlabeled", TEXT[0], "--encoder", TINY, "--output", "small"]
+    with disk_full_past(1_000_000):
+        done = cli("distill", "--model", model, *flags)
+    assert done.refused("cannot write the student's encoder", "TMPDIR")
+    assert not any(tmp_path.iterdir())

@@ -6,14 +6,14 @@ import transformers
 from safetensors.torch import load_file
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.model.pretrained import Vocabulary, load_model
 from demoner.model.recasing import recased_ids
 from demoner.settings import resolve
 from demoner.store import folder
-from demoner.training.factoring import factor_head, merge_head
+from demoner.training.head.factoring import factor_head, merge_head
 from demoner.training.loop import Trainer
-from demoner.training.optimiser import optimiser_for
+from demoner.training.optimiser import parameter_groups
 from demoner.training.schedule import Schedule
 from tests.helpers import EXAMPLE, TINY, sentence
 
@@ -62,7 +62,7 @@ def test_the_top_layers_are_left_out_and_the_others_keep_their_weights():
 
 def test_lower_layers_learn_more_slowly(model):
     network = trainable(model)
-    groups = optimiser_for(network, resolve(learning_rate=0.4, layer_decay=0.5)).param_groups
+    groups = parameter_groups(network, resolve(learning_rate=0.4, layer_decay=0.5))
     rates = {id(item): group["peak"] for group in groups for item in group["params"]}
     model = network.encoder.model
     parts = [model.embeddings, *model.encoder.layer, network.crf]
@@ -86,13 +86,14 @@ def test_a_factored_head_shares_its_changes_and_merges_to_a_plain_one(model):
 
 
 def test_the_weights_are_the_mean_over_the_last_steps(monkeypatch):
-    seen, update = [], Trainer._update
+    seen, train_step = [], Trainer._train_step
 
-    def watched(trainer):
-        update(trainer)
+    def watched(trainer, batch_at):
+        loss = train_step(trainer, batch_at)
         seen.append(trainer.network.head.weight.detach().clone())
+        return loss
 
-    monkeypatch.setattr(Trainer, "_update", watched)
+    monkeypatch.setattr(Trainer, "_train_step", watched)
     head = demoner.train(**LEARNS, epochs=3)._model.predictor.network.head
     assert torch.allclose(head.weight, (seen[8] + seen[11] + seen[14]) / 3, atol=1e-6)
     assert Schedule.of(25, resolve()).rate_factor(99) == 1

@@ -5,18 +5,18 @@ from dataclasses import replace
 import pytest
 
 import demoner
-from demoner.text.terms import TermList
 from demoner.text.words import WordStyle
+from demoner.training.augmentation.swapping import MentionSwapper
+from demoner.training.augmentation.term_examples import TermExamples
 from demoner.training.schedule import Schedule
-from demoner.training.term_examples import TermExamples
-from tests.helpers import TINY, sentence
+from tests.helpers import TINY, same_weights, sentence
 
 # Ten steps of one sentence, which leave room for twenty terms.
 SCHEDULE = Schedule(sentences=1, batch_size=1, epochs=10, warmup=0, average=0, seed=1)
 
 
 def excerpts(sentences, by_type):
-    examples = TermExamples(sentences, [TermList(by_type)], WordStyle(), SCHEDULE)
+    examples = TermExamples(sentences, by_type, WordStyle(), SCHEDULE)
     steps = range(SCHEDULE.steps)
     return [found for step in steps for found in examples.at(step, random.Random(step))]
 
@@ -66,7 +66,7 @@ def test_a_tagger_learns_a_new_kind_of_name_for_a_type_that_has_many_mentions():
     listed |= {f"{first} {last}": "PER" for first in people for last in people[:5]}
     for terms in (None, listed):
         tagger = demoner.train(train=data, encoder=TINY, learning_rate=1e-3, terms=terms)
-        bare = replace(tagger._model.predictor, terms=())
+        bare = replace(tagger._model.predictor, evidence=())
         entities = bare.predict([sentence("1951 saw Ada .")])[0].entities
         found.append(("1951", "LOC") in [(entity.text, entity.label) for entity in entities])
     assert found == [False, True]
@@ -82,3 +82,28 @@ def test_a_long_list_raises_the_score_of_outside_even_if_many_sentences_have_no_
         for bias in (0, 0.3)
     )
     assert (biased - without).tolist() == pytest.approx([0.3] + [0] * 8, abs=0.01)
+
+
+def test_terms_are_swapped_in_for_types_with_few_mentions():
+    terms, plain = {"PER": ["Ada King"]}, sentence("[Bo|PER] left")
+    names = [sentence(f"[Name{number}|PER]") for number in range(10)]
+    few, many = (MentionSwapper(data, 0.5, terms, WordStyle()) for data in ([plain], names))
+    swapped = [{swap(plain, random.Random(seed)) for seed in range(50)} for swap in (few, many)]
+    assert swapped[0] == {plain, sentence("[Ada King|PER] left")}
+    assert not any("Ada" in item.text for item in swapped[1])
+
+
+def test_a_tagger_learns_from_a_few_terms_even_where_it_decodes_without_them():
+    data = [sentence("[Ada|PER] saw [Oslo|LOC] ."), sentence("[Oslo|LOC] saw [Ada|PER] .")]
+    found = []
+    for terms in (None, dict.fromkeys(["Paris", "Rome", "Berlin"], "PER")):
+        tagger = demoner.train(train=data, encoder=TINY, learning_rate=1e-3, terms=terms)
+        bare = replace(tagger._model.predictor, evidence=())
+        found += [e.label for e in bare.predict([sentence("Paris saw Ada .")])[0].entities[:1]]
+    assert found == ["LOC", "PER"]
+
+
+def test_terms_that_are_never_entities_change_no_weight(tmp_path):
+    for name, terms in {"without": None, "with": {"the": "O"}}.items():
+        demoner.train(encoder=TINY, epochs=1, device="cpu", terms=terms, output=tmp_path / name)
+    assert same_weights(tmp_path / "without", tmp_path / "with")

@@ -1,19 +1,20 @@
 import json
 import random
+import shutil
 
 import pytest
 import torch
+import transformers
 from safetensors.torch import load_file
 
 import demoner
 from demoner import DemonerError, Demonstration, Tagger
-from demoner.evaluation.intervals import f1_interval
-from demoner.io.readers import read_labelled
 from demoner.settings import resolve
-from demoner.training.folds import assign_folds
+from demoner.text.words import WordStyle
+from demoner.training.augmentation.swapping import MentionSwapper
+from demoner.training.job import Job
 from demoner.training.schedule import Schedule
-from demoner.training.swapping import MentionSwapper
-from tests.helpers import EXAMPLE, FIXTURES, TINY, mentions, same_weights, sentence
+from tests.helpers import EXAMPLE, FIXTURES, TINY, same_weights, sentence
 
 TRAIN, DEV = EXAMPLE / "train.conll", EXAMPLE / "dev.conll"
 TWO_TYPES = {"label_map": "ORG=O,MISC=O"}
@@ -29,9 +30,38 @@ def report(folder, name):
     return json.loads((folder / f"{name}.json").read_text())
 
 
-def test_the_tagger_learns(tagger):
-    assert tagger.evaluate(TRAIN)["f1"] > 0.9
-    assert tagger.metrics["test"]["f1"] > 0.5
+def test_the_tagger_learns_with_and_without_a_demonstration(tagger, popular_tagger):
+    for trained in (tagger, popular_tagger):
+        assert trained.evaluate(TRAIN)["f1"] > 0.9
+        assert trained.metrics["test"]["f1"] > 0.5
+
+
+def test_the_default_settings_keep_their_accuracy_on_the_example_corpus():
+    """Only the encoder is not the default. Four seeds score from 0.706 to 0.718."""
+    metrics = demoner.train(encoder=TINY, device="cpu").metrics
+    assert (metrics["dev"]["f1"] + metrics["test"]["f1"]) / 2 > 0.68
+
+
+NESTED = {
+    "text": "The Bank of Oslo hired Ada .",
+    "entities": [
+        {"start": 4, "end": 16, "label": "ORG"},
+        {"start": 12, "end": 16, "label": "LOC"},
+        {"start": 23, "end": 26, "label": "PER"},
+    ],
+}
+
+
+@pytest.mark.parametrize(("flat", "count"), [(False, 3), (True, 2)])
+def test_dev_test_and_folds_count_nested_entities_unless_flat(flat, count, tmp_path):
+    other = NESTED | {"text": NESTED["text"].replace("Ada", "Eve")}
+    train(train=[NESTED, other], dev=[NESTED], test=[NESTED], folds=2, flat=flat, output=tmp_path)
+    metrics = report(tmp_path, "metrics")
+    supports = [
+        sum(of_type["support"] for of_type in scores["per_type"].values())
+        for scores in (metrics["dev"], metrics["test"], report(tmp_path, "folds"))
+    ]
+    assert supports == [count, count, 2 * count]
 
 
 def test_the_same_seed_gives_the_same_weights(tmp_path):
@@ -56,7 +86,7 @@ def test_the_papers_schedule_decays_from_the_first_step():
 
 def test_swapping_keeps_types_and_context():
     sentences = [sentence("[Ada King|PER] saw [Oslo|LOC] ."), sentence("[Bo|PER] left")]
-    swap = MentionSwapper(sentences, 0.5)
+    swap = MentionSwapper(sentences, 0.5, {}, WordStyle())
     swapped = {swap(sentences[0], random.Random(seed)) for seed in range(30)}
     assert swapped == {sentences[0], sentence("[Bo|PER] saw [Oslo|LOC] .")}
 
@@ -83,11 +113,11 @@ def test_many_types_all_stay_shown(tmp_path, caplog):
 def test_the_best_dev_epoch_is_kept_and_patience_stops(monkeypatch, tmp_path, caplog):
     scores, heads = iter([0.2, 0.9, 0.1, 0.3]), []
 
-    def score(self, *_):
-        heads.append(self.network.head.weight.detach().cpu().clone())
+    def score(job, tagger, *_):
+        heads.append(tagger.network.head.weight.detach().cpu().clone())
         return {"f1": next(scores), "sentences": 1}
 
-    monkeypatch.setattr("demoner.tagging.prediction.Predictor.score", score)
+    monkeypatch.setattr(Job, "score", score)
     train(dev=DEV, keep="best", epochs=20, patience=2, dev_every=1, output=tmp_path / "model")
     assert len(heads) == 4
     assert torch.equal(load_file(tmp_path / "model" / "head.safetensors")["head.weight"], heads[1])
@@ -148,23 +178,6 @@ def test_own_functions_train_and_must_be_passed_again(tmp_path):
         train(strategy=lambda sentence, pool: pool[:1])
 
 
-def test_cross_validation_scores_each_sentence_once(tmp_path):
-    train(folds=3, output=tmp_path / "model")
-    folds = report(tmp_path / "model", "folds")
-    supports = sum(scores["support"] for scores in folds["per_type"].values())
-    assert (folds["sentences"], supports) == (25, len(sum(mentions(read_labelled(TRAIN)), [])))
-    assert folds["f1_interval"][0] <= folds["f1"] <= folds["f1_interval"][1]
-
-
-def test_copies_share_a_fold_and_intervals_match_the_binomial():
-    sentences = [sentence(f"w{number % 6}") for number in range(12)]
-    folds = assign_folds(sentences, 3, 0)
-    assert folds[:6] == folds[6:] and sorted(folds[:6]) == [0, 0, 1, 1, 2, 2]
-    right, wrong = sentence("[a|X] b").entities, sentence("a [b|X]").entities
-    interval = f1_interval([right] * 100, [right, wrong] * 50, "X")
-    assert interval == pytest.approx([0.402, 0.598], abs=0.015)
-
-
 @pytest.mark.parametrize(
     ("precision", "dtype"), [("bf16", torch.bfloat16), ("fp32", torch.float32)]
 )
@@ -195,9 +208,22 @@ def test_a_gpu_trains_a_tagger_that_predicts_alike_on_the_cpu(precision, tmp_pat
 
 @pytest.mark.parametrize("search", ["fast", "exhaustive"])
 def test_the_search_shows_nothing_where_that_scores_best(search, monkeypatch, tmp_path):
-    def score(self, *_):
-        return {"f1": 0.1 if self.demo_source.parts else 0.9, "sentences": 1}
+    def score(job, tagger, *_):
+        return {"f1": 0.1 if tagger.demo_source.parts else 0.9, "sentences": 1}
 
-    monkeypatch.setattr("demoner.tagging.prediction.Predictor.score", score)
+    monkeypatch.setattr(Job, "score", score)
     train(dev=DEV, strategy="search", search=search, top_k=1, output=tmp_path / "model")
     assert report(tmp_path / "model", "demoner")["demonstrations"]["parts"] == []
+
+
+def test_a_default_folder_holds_no_word_of_the_text_and_no_path(tmp_path):
+    private = tmp_path / "ward-seven"
+    shutil.copytree(FIXTURES / "inputs" / "labels", private)
+    encoder = private / "encoder"
+    transformers.AutoModel.from_pretrained(TINY).save_pretrained(encoder)
+    transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(encoder)
+    data = private / "private.jsonl"
+    demoner.train(train=data, test=data, encoder=encoder, epochs=1, output=private / "model")
+    stored = b"".join(path.read_bytes() for path in (private / "model").iterdir())
+    secrets = ["ward-seven", "private.jsonl", "jane.doe", "private.example", "4481920"]
+    assert [secret for secret in secrets if secret.encode() in stored] == []

@@ -3,28 +3,37 @@ from dataclasses import replace
 import pytest
 
 import demoner
-from demoner import Span
-from demoner.io.readers import read_labelled
-from demoner.training.weak_labels import mended
-from tests.helpers import EXAMPLE, TINY
+from demoner.io.labelled import read_labelled
+from demoner.training.job import Job
+from tests.helpers import EXAMPLE, TINY, same_weights
 
 TRAIN, DEV, TEST = (read_labelled(EXAMPLE / f"{name}.conll") for name in ("train", "dev", "test"))
-QUICK = {"encoder": TINY, "learning_rate": 1e-3, "epochs": 5, "rounds": 2, "test": TEST}
+WEAK = [replace(item, spans=item.spans[:1]) for item in DEV]
+QUICK = {"encoder": TINY, "learning_rate": 1e-3, "epochs": 1, "device": "cpu"}
 
 
-def test_a_missing_label_is_o_only_where_the_tagger_is_sure_of_that():
-    guessed = [Span(0, 2, "ORG"), Span(3, 4, "LOC"), Span(5, 6, "LOC")]
-    spans, unsure = mended([Span(0, 1, "PER")], (guessed, [1, 1, 1, 0.99, 0.5, 0.6, 1]))
-    assert spans == (Span(0, 1, "PER"), Span(3, 4, "LOC")) and unsure == {1, 4, 5}
+@pytest.mark.parametrize("gold", [TRAIN, []], ids=["beside true labels", "alone"])
+def test_weak_labels_are_trained_on_like_any_but_scored_sentences_stay_out(gold, tmp_path, caplog):
+    shared = QUICK | {"test": TEST}
+    demoner.train(**shared, train=gold or None, weak=WEAK + TEST[:2], output=tmp_path / "weak")
+    demoner.train(**shared, train=gold + WEAK, output=tmp_path / "train")
+    assert same_weights(tmp_path / "weak", tmp_path / "train")
+    assert "leaving out 2 weak sentences" in caplog.text
 
 
-@pytest.mark.parametrize("gold", [{"train": TRAIN}, {}], ids=["beside gold", "alone"])
-def test_weak_labels_train_a_tagger_and_scored_sentences_stay_out(gold, caplog):
-    weak = [replace(item, spans=item.spans[:1]) for item in DEV] + TEST[:2]
-    tagger = demoner.train(**QUICK, **gold, weak=weak)
-    assert tagger.metrics["test"]["f1"] > 0.2 and "leaving out 2 weak sentences" in caplog.text
-    last = tagger._model.reports["history"]["steps"][-1]["stage"]
-    assert last.endswith("true labels again" if gold else "round 2 of 2")
+def test_only_true_labels_are_held_out_by_folds_and_the_search(monkeypatch):
+    scored, tag = [], Job.tag
+
+    def watched(job, tagger, records, title=""):
+        scored.extend(records)
+        return tag(job, tagger, records, title)
+
+    monkeypatch.setattr(Job, "tag", watched)
+    demoner.train(**QUICK, train=TRAIN, weak=WEAK, folds=2, strategy="search", top_k=1)
+    assert set(scored) == set(TRAIN)
+    scored.clear()
+    demoner.train(**QUICK, weak=WEAK, strategy="search", top_k=1)
+    assert scored == []
 
 
 def test_a_weak_type_that_training_lacks_is_refused_with_advice_that_works(cli, write):

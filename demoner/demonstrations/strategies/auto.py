@@ -1,3 +1,5 @@
+"""The default, which leaves the work to another strategy."""
+
 from typing import Any
 
 from demoner.demonstrations.strategies.popular import Nothing
@@ -17,7 +19,9 @@ class Auto(Nothing):
             return "popular", "it shows all the demonstrations that you gave"
         if settings.recipe == "paper":
             return "popular", "demonstrations add much under the paper's recipe"
-        names = _ONLY_FOR_DEMONSTRATIONS + (() if settings.retype else _ALSO_FOR_RETYPING)
+        names = list(_ONLY_FOR_DEMONSTRATIONS)
+        if not settings.retype:
+            names += _ALSO_FOR_RETYPING
         if given := [name for name in names if name in settings.model_fields_set]:
             return "popular", f"you set {given[0]}, which only demonstrations use"
         return "none", "under this recipe, demonstrations have not measured better"

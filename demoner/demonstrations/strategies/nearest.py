@@ -1,3 +1,5 @@
+"""The labelled sentence that is most like the input."""
+
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,18 @@ class Sbert(PerInputStrategy):
     """The sentence with the nearest embedding, never the input itself, with all its spans."""
 
     title = "SBERT retrieval"
-    own_settings, refused_templates, needs_text = ("retrieval_model",), ("no-context",), True
-    similarity, default_model = "SentenceSimilarity", "sentence-transformers/all-MiniLM-L6-v2"
+    own_settings = ("retrieval_model",)
+    refused_templates = ("no-context",)
+    needs_text = True
+    similarity = "SentenceSimilarity"  # A class of `retrieval`, which is imported only when used.
+    default_model = "sentence-transformers/all-MiniLM-L6-v2"
 
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
         from demoner.demonstrations import retrieval  # It imports torch, which takes seconds.
 
         model = settings.retrieval_model or self.default_model
-        return retrieval.Retriever(
-            getattr(retrieval, self.similarity), model, pool, settings.device
-        )
+        similarity = getattr(retrieval, self.similarity)
+        return retrieval.Retriever(similarity, model, pool, settings.device)
 
     def save(self, chooser: Any, folder: Path) -> None:
         chooser.similarity.save(folder / "retriever")
@@ -33,4 +37,5 @@ class BertScore(Sbert):
     """The same, by BERTScore F1."""
 
     title = "BERTScore retrieval"
-    similarity, default_model = "BertScoreSimilarity", "roberta-base"
+    similarity = "BertScoreSimilarity"
+    default_model = "roberta-base"

@@ -1,3 +1,5 @@
+"""A strategy that the user wrote as a function."""
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +19,8 @@ class OwnStrategy(PerInputStrategy):
 
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
         def choose(sentence: Sentence) -> Demonstrations:
-            chosen = self.function(sentence, [other for other in pool if other.key != sentence.key])
+            others = [other for other in pool if other.key != sentence.key]
+            chosen = self.function(sentence, others)
             demos = tuple(chosen) if isinstance(chosen, Iterable) else (chosen,)
             if not all(isinstance(demo, Demonstration) for demo in demos):
                 raise DemonerError("a strategy must return a list of demoner.Demonstration")

@@ -15,8 +15,9 @@ class Popular(FixedStrategy):
     title = "Popular entities"
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
-        # Sentences that the user gave as demonstrations are all shown.
-        return popular(pool) if settings.demos is None else tuple(map(Demonstration, pool))
+        if settings.demos is not None:  # Sentences that the user gave to be shown are all shown.
+            return tuple(Demonstration(sentence) for sentence in pool)
+        return popular(pool)
 
 
 class Search(FixedStrategy):
@@ -24,7 +25,8 @@ class Search(FixedStrategy):
 
     title = "Searched entities"
     own_settings = ("search", "try_nothing", "top_k", "max_combinations")
-    suits_prompts, is_searched = False, True
+    suits_prompts = False
+    is_searched = True
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
         return popular(pool)
@@ -34,21 +36,24 @@ class Noise(FixedStrategy):
     """Random vocabulary entries, as many as `popular` takes: a control."""
 
     title = "Random tokens"
-    stores_sentences = suits_prompts = False
+    stores_sentences = False
+    suits_prompts = False
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
         return popular(pool)
 
     def reworded(self, parts: Parts, subwords: Any, seed: int) -> Parts:
         generator = random.Random(seed)
-        return tuple(subwords.random_entries(len(subwords.of_words(p)), generator) for p in parts)
+        lengths = [len(subwords.of_words(part)) for part in parts]
+        return tuple(subwords.random_entries(length, generator) for length in lengths)
 
 
 class Nothing(FixedStrategy):
     """Nothing: the baseline."""
 
     title = "No demonstration"
-    shows_anything = stores_sentences = False
+    shows_anything = False
+    stores_sentences = False
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
         return ()

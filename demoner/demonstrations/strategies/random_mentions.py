@@ -1,8 +1,9 @@
-import random
+"""Mentions that are drawn anew for each input."""
 
 from demoner.demonstrations.mentions import occurrences
 from demoner.demonstrations.record import Chooser, Demonstrations
 from demoner.demonstrations.strategies.base import PerInputStrategy, Pool
+from demoner.demonstrations.strategies.drawing import draw, generator_for
 from demoner.settings import DemoSettings
 from demoner.text.sentence import Sentence
 
@@ -15,10 +16,8 @@ class RandomMentions(PerInputStrategy):
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
         by_type = occurrences(pool)
 
-        def draw(sentence: Sentence) -> Demonstrations:
-            seed = f"{settings.seed} {' '.join(sentence.words)}".encode(errors="replace")
-            generator = random.Random(seed)
-            # Only `random()` is promised to repeat across Python versions.
-            return tuple(demos[int(generator.random() * len(demos))] for demos in by_type.values())
+        def choose(sentence: Sentence) -> Demonstrations:
+            generator = generator_for(settings.seed, " ".join(sentence.words))
+            return tuple(draw(mentions, generator) for mentions in by_type.values())
 
-        return lambda sentences: [draw(sentence) for sentence in sentences]
+        return lambda sentences: [choose(sentence) for sentence in sentences]

@@ -1,26 +1,31 @@
 """Demonstrations from the user's unlabeled text, which show a name in more than one context."""
 
 import math
-import random
 from collections import Counter
 
 from demoner.demonstrations.record import Chooser, Demonstration, Demonstrations
 from demoner.demonstrations.strategies.base import PerInputStrategy, Pool
+from demoner.demonstrations.strategies.drawing import draw, generator_for
 from demoner.settings import DemoSettings
 from demoner.text.sentence import Sentence
 
 _SHOWN = 2
 _WORDS_EACH_SIDE = 25
 # A word in more sentences than this says little about a name, and would slow the search.
-_RARE_SHARE, _RARE_AT_LEAST = 0.02, 20
+_RARE_SHARE = 0.02
+_RARE_AT_LEAST = 20
+# A capitalised word is more likely part of a name, so it counts this many times.
+_CAPITALISED_WEIGHT = 2
 
 
 class Related(PerInputStrategy):
     """Two sentences of `--unlabeled` that share the input's rare words, never the input itself."""
 
     title = "Related raw text"
-    own_defaults, refused_templates = {"attention": "full"}, ("no-context",)
-    draws_on_raw_text = needs_text = True
+    own_defaults = {"attention": "full"}
+    refused_templates = ("no-context",)
+    draws_on_raw_text = True
+    needs_text = True
     suits_prompts = False
 
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
@@ -36,15 +41,14 @@ class Unrelated(Related):
     def chooser(self, pool: Pool, settings: DemoSettings) -> Chooser:
         index = _WordIndex(pool)
 
-        def draw(sentence: Sentence) -> Demonstrations:
-            generator = random.Random(f"{settings.seed} {sentence.key}".encode(errors="replace"))
-            # Only `random()` is promised to repeat across Python versions.
-            drawn = (int(generator.random() * len(pool)) for _ in range(10 * _SHOWN))
-            others = [place for place in drawn if pool[place].key != sentence.key]
+        def choose(sentence: Sentence) -> Demonstrations:
+            generator = generator_for(settings.seed, sentence.key)
+            drawn = [draw(pool, generator) for _ in range(10 * _SHOWN)]
+            others = [other for other in drawn if other.key != sentence.key]
             count = len(index.related(sentence))
-            return tuple(_around(_words(pool[place]), _WORDS_EACH_SIDE) for place in others[:count])
+            return tuple(_around(_words(other), _WORDS_EACH_SIDE) for other in others[:count])
 
-        return lambda sentences: [draw(sentence) for sentence in sentences]
+        return lambda sentences: [choose(sentence) for sentence in sentences]
 
 
 def _words(sentence: Sentence) -> list[str]:
@@ -58,6 +62,8 @@ def _around(words: list[str], centre: int) -> Demonstration:
 
 
 class _WordIndex:
+    """For each rare word of the pool, the indices of the sentences that hold it."""
+
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         holders: dict[str, list[int]] = {}
@@ -73,22 +79,38 @@ class _WordIndex:
 
     def related(self, sentence: Sentence) -> Demonstrations:
         """Each next sentence is the one that best covers the rare words not yet shown."""
-        weights: dict[str, float] = {}
-        for word in sorted(_words(sentence), reverse=True):  # Capitalised forms come last.
-            if places := self._holders.get(word.casefold()):
-                rarity = math.log(1 + len(self._pool) / len(places))
-                weights[word.casefold()] = rarity * (2 if word[0].isupper() else 1)
+        weights = self._rare_words(sentence)
         shown = []
         for _ in range(_SHOWN):
-            scores: Counter[int] = Counter()
-            for word, weight in weights.items():
-                scores.update(dict.fromkeys(self._holders[word], weight))
-            others = (at for at, _ in scores.most_common() if self._pool[at].key != sentence.key)
-            if (best := next(others, None)) is None:
+            best = self._best_cover(weights, sentence)
+            if best is None:
                 break
-            words = _words(self._pool[best])
-            centre = max(range(len(words)), key=lambda at: weights.get(words[at].casefold(), 0))
-            shown.append(_around(words, centre))
-            for word in shown[-1].sentence.words:
+            words = _words(best)
+            word_weights = [weights.get(word.casefold(), 0) for word in words]
+            demo = _around(words, centre=word_weights.index(max(word_weights)))
+            shown.append(demo)
+            for word in demo.sentence.words:
                 weights.pop(word.casefold(), None)
         return tuple(shown)
+
+    def _rare_words(self, sentence: Sentence) -> dict[str, float]:
+        """Each with its weight, which grows with its rarity."""
+        weights: dict[str, float] = {}
+        # In this order a word's capitalised form comes last, and so sets its weight.
+        for word in sorted(_words(sentence), reverse=True):
+            if holders := self._holders.get(word.casefold()):
+                weight = math.log(1 + len(self._pool) / len(holders))
+                if word[0].isupper():
+                    weight *= _CAPITALISED_WEIGHT
+                weights[word.casefold()] = weight
+        return weights
+
+    def _best_cover(self, weights: dict[str, float], sentence: Sentence) -> Sentence | None:
+        """The sentence, other than `sentence`, whose words have the greatest weight."""
+        scores: Counter[int] = Counter()
+        for word, weight in weights.items():
+            scores.update(dict.fromkeys(self._holders[word], weight))
+        for index, _ in scores.most_common():
+            if self._pool[index].key != sentence.key:
+                return self._pool[index]
+        return None

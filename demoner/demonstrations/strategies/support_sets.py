@@ -1,3 +1,5 @@
+"""A few sentences that show every type, and LSP's copies of them."""
+
 from demoner.demonstrations.partition import label_partitions, partitioned
 from demoner.demonstrations.record import Demonstration, Demonstrations
 from demoner.demonstrations.strategies.base import FixedStrategy, Pool
@@ -31,6 +33,8 @@ class LabelSubsetPartition(KShot):
     is_partitioned = True
 
     def choose(self, pool: Pool, settings: DemoSettings) -> Demonstrations:
-        shape, support = (settings.proportion, settings.partitions), super().choose(pool, settings)
-        ways = label_partitions(labels_of(pool), *shape, settings.seed)
-        return partitioned(support, ways, keep_empty=settings.keep_empty_copies)
+        support = super().choose(pool, settings)
+        partitions = label_partitions(
+            labels_of(pool), settings.proportion, settings.partitions, settings.seed
+        )
+        return partitioned(support, partitions, keep_empty=settings.keep_empty_copies)

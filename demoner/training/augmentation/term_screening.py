@@ -68,7 +68,7 @@ def _vectors(network: Network, terms: Sequence[str], style: WordStyle) -> torch.
     Each term is read alone, since a sentence chosen for its type would give that type away.
     """
     windows = [network.windows(as_mention(term, style), ())[0] for term in terms]
-    vectors = torch.zeros(len(terms), network.head.in_features)
+    vectors = torch.zeros(len(terms), network.encoder.hidden_size)
     for indices, states in network.output_states(windows):
         lengths = [len(windows[index].outputs) for index in indices]
         states_by_term = states.float().cpu().split(lengths)

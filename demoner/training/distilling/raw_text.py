@@ -33,4 +33,8 @@ def read_raw_text(
         )
     random.Random(given.seed).shuffle(text)
     held = min(_MOST_HELD_OUT, len(text) // 10 + 1)
-    return TrainingData(labels=labels, word_style=style, train=text[held:], dev=dev), text[:held]
+    # The student keeps the teacher's terms, since the raw text may hold none of them.
+    data = TrainingData(
+        labels=labels, word_style=style, train=text[held:], dev=dev, terms=teacher.terms
+    )
+    return data, text[:held]

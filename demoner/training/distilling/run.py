@@ -1,6 +1,5 @@
 """One run of `distill`, from settings to a saved student."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from demoner.settings import RunSettings
 from demoner.settings.distilling import DistillSettings
 from demoner.store.folder import TorchModel
 from demoner.store.loading import load
-from demoner.store.location import read_description
+from demoner.store.manifest import read_manifest
 from demoner.store.on_hub import locate
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.distilling.raw_text import read_raw_text
@@ -42,8 +41,8 @@ def distil(
         data, held_out = read_raw_text(given, teacher)
         settings = student_settings(given, model, teacher_folder, data.train)
 
-        identity = replace(data, terms=teacher.terms).identity(settings)
-        identity["the teacher"] = read_description(teacher_folder).get("files", str(teacher_folder))
+        identity = data.identity(settings)
+        identity["the teacher"] = read_manifest(teacher_folder).files
         with job.checkpoints.during(workers, identity, resume=given.resume):
             student = teach(teacher, settings, data, job)
             standings = compare(teacher, student, held_out, data.dev)

@@ -12,6 +12,7 @@ from demoner.model.pretrained import Vocabulary, load_model, poor_fit
 from demoner.runtime.hub import load_tokenizer, quiet_transformers
 from demoner.settings import LOCAL_FOLDER, Settings, resolve
 from demoner.settings.distilling import DistillSettings
+from demoner.store.files import CONFIG_FILE
 from demoner.store.model import LoadedModel
 from demoner.text.sentence import Sentence
 
@@ -66,7 +67,7 @@ def default_student(
     is_english = teacher.predictor.word_style.language == "en"
     if is_english and not poor_fit(Vocabulary(ENGLISH, one_way=False), text):
         return ENGLISH, _DROPPED_OF_ENGLISH
-    if (teacher_folder / "config.json").is_file():
+    if (teacher_folder / CONFIG_FILE).is_file():
         return str(teacher_folder), _DROPPED_OF_TEACHER
     # An export keeps only its graph, so the student starts where the teacher did.
     started_from = teacher.settings["source"] or teacher.settings["encoder"]

@@ -1,1 +1,1 @@
-"""What the recipe does to the linear head before, during and after training."""
+"""What the recipe does to the head before, during and after training."""

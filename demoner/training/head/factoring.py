@@ -43,14 +43,14 @@ def _membership(groups: Sequence[str]) -> torch.Tensor:
 
 
 def factor_head(network: Network) -> None:
-    for name in ("weight", "bias"):
-        start = getattr(network.head, name).requires_grad_(False)
-        parametrize.register_parametrization(network.head, name, _SharedChange(network.tags, start))
+    for module, name in network.head.tag_parameters():
+        start = getattr(module, name).requires_grad_(False)
+        parametrize.register_parametrization(module, name, _SharedChange(network.tags, start))
 
 
 def merge_head(network: Network) -> None:
     """Back to plain parameters that give the same scores."""
-    for name in ("weight", "bias"):
-        if parametrize.is_parametrized(network.head, name):
-            parametrize.remove_parametrizations(network.head, name)
-            getattr(network.head, name).requires_grad_(True)
+    for module, name in network.head.tag_parameters():
+        if parametrize.is_parametrized(module, name):
+            parametrize.remove_parametrizations(module, name)
+            getattr(module, name).requires_grad_(True)

@@ -36,7 +36,7 @@ def favour_outside(
     chosen = holders[:_MOST_SENTENCES]
     lead = _median_lead(network, [sentences[at] for at in chosen], [demos[at] for at in chosen])
     bonus = min(bias, _SHARE_OF_LEAD * lead)
-    network.head.bias.data[network.tags.index(OUTSIDE)] += bonuses * bonus
+    network.head.favour(network.tags.index(OUTSIDE), bonuses * bonus)
 
 
 def _median_lead(

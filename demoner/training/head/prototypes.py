@@ -43,8 +43,7 @@ def start_from_prototypes(
     demos = demo_ids(demo_source, shown_for, network.subwords)
     sums, counts = _sums_by_tag(network, [sentences[index] for index in chosen], demos)
     weight, bias = _prototype_rows(network.tags, sums, counts)
-    network.head.weight.copy_(weight)
-    network.head.bias.copy_(bias)
+    network.head.start_from(weight, bias)
 
 
 def _enough_for_a_mean(sentences: Sequence[Sentence]) -> list[int]:
@@ -71,7 +70,7 @@ def _sums_by_tag(
         windows += own
         tags_by_window += tags.split([window.word_count for window in own])
 
-    sums = torch.zeros(len(network.tags), network.head.in_features)
+    sums = torch.zeros(len(network.tags), network.encoder.hidden_size)
     for indices, states in network.output_states(windows):
         first_and_last = torch.from_numpy(word_rows([windows[index] for index in indices]))
         word_states = states.cpu()[first_and_last].mean(0)

@@ -1,7 +1,5 @@
 """`--retype`: fitting the masked language model's second opinion to the training mentions."""
 
-from dataclasses import replace
-
 from demoner.demonstrations.label_words import label_words
 from demoner.evidence.retyping import Retyper
 from demoner.model.masked_lm import MaskedLM
@@ -23,4 +21,4 @@ class Retyping(Stage):
 
     def apply(self, tagger: Tagger, data: TrainingData, job: Job) -> Tagger:
         names = label_words(data.labels, self.settings)
-        return replace(tagger, retyper=Retyper.fitted(self._masked_lm, data.trained_on, names))
+        return tagger.with_evidence(Retyper.fitted(self._masked_lm, data.trained_on, names))

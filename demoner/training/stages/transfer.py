@@ -1,11 +1,11 @@
 """Domain adaptation: what a new tagger takes from `--source`, besides the encoder."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import torch
 
 from demoner.errors import DemonerError
+from demoner.evidence.terms import Terms
 from demoner.model.network import Network
 from demoner.runtime.reporting import notice, plural
 from demoner.settings import Settings
@@ -57,15 +57,17 @@ class Transfer(Stage):
                 tagger.network.crf.constrain()  # The source's CRF may have been unconstrained.
         kept = terms_that_apply(self._source.terms, data.labels, data.train)
         self._tell_of_terms(kept)
+        if not kept:
+            return tagger
         # A later list wins, so the user's own terms go after the source's.
-        return replace(tagger, terms=(*kept, *tagger.terms))
+        return tagger.with_evidence(Terms((*kept, *tagger.terms)))
 
     def _tell_of_terms(self, kept: Sequence[TermList]) -> None:
         if self._told_of_terms or not self._source.terms:
             return
         self._told_of_terms = True
-        stored_count = sum(map(len, self._source.terms))
-        kept_count = sum(map(len, kept))
+        stored_count = _count(self._source.terms)
+        kept_count = _count(kept)
         message = f"keeping {kept_count:,} of the source's {plural(stored_count, 'stored term')}"
         if kept_count < stored_count:
             message += "; the training data lacks the others' types, or labels them otherwise"
@@ -96,6 +98,10 @@ def terms_that_apply(
         if by_type:
             kept.append(TermList(by_type))
     return kept
+
+
+def _count(lists: Sequence[TermList]) -> int:
+    return sum(len(terms) for term_list in lists for terms in term_list.by_type.values())
 
 
 def _without(labels: Sequence[str], others: Sequence[str]) -> list[str]:
