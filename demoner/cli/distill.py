@@ -3,6 +3,7 @@
 import argparse
 
 from demoner.cli import flags
+from demoner.cli.flags import tagger_flags
 from demoner.display.tables import percent, print_table
 from demoner.errors import DemonerError
 from demoner.runtime.reporting import is_first_process
@@ -12,7 +13,7 @@ from demoner.settings.distilling import DistillSettings
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_grouped(parser, DistillSettings, ["model", "unlabeled", "output", "encoder", "dev"])
-    flags.add_own_functions(parser)
+    tagger_flags.add_own_functions(parser)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -23,7 +23,6 @@ from demoner.text.sentence import Sentence, labels_of
 from demoner.text.terms import TermList
 from demoner.text.words import WordStyle
 from demoner.training import checks
-from demoner.training.checks import FEWEST_MENTIONS, check_combination  # noqa: F401
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 # These change neither the weights nor the data, which is compared by its content instead.
@@ -98,7 +97,7 @@ def settled(settings: Settings) -> Settings:
 
 
 def load_data(settings: Settings) -> TrainingData:
-    check_combination(settings)
+    checks.check_combination(settings)
     sources, reading = _sources(settings)
 
     # The types and the way to split words come from the true labels, if there are any.
