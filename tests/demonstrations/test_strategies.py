@@ -110,10 +110,15 @@ def test_a_retriever_takes_its_own_process_gpu(device, monkeypatch):
 
 @pytest.mark.parametrize("name", ["sbert", "bertscore"])
 def test_a_retrieval_model_may_be_configured_to_return_tuples(name, tmp_path):
-    transformers.AutoModel.from_pretrained(TINY, return_dict=False).save_pretrained(tmp_path)
-    transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(tmp_path)
-    found, expected = (chooser(name, POOL, retrieval_model=model) for model in (tmp_path, TINY))
-    assert found(INPUTS) == expected(INPUTS)
+    chosen = []
+    for return_dict in (True, False):
+        folder = tmp_path / str(return_dict)
+        transformers.AutoModel.from_pretrained(TINY, return_dict=return_dict).save_pretrained(
+            folder
+        )
+        transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(folder)
+        chosen.append(chooser(name, POOL, retrieval_model=folder)(INPUTS))
+    assert chosen[0] == chosen[1]
 
 
 class Shortest(FixedStrategy):
