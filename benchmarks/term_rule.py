@@ -5,6 +5,7 @@ in RUNS, so a second run takes seconds. The weights are compared on dev sentence
 """
 
 import argparse
+import random
 import shlex
 import sys
 from dataclasses import replace
@@ -15,7 +16,6 @@ from unittest.mock import patch
 import numpy as np
 import torch
 from record import record
-from second_opinions import spoiled
 
 import demoner
 from demoner.evaluation.scores import score
@@ -36,6 +36,16 @@ OTHER_BONUSES = {
     Case.MORE_CAPITALS: (0.0, 2.0, 4.0, 8.0, 50.0),
     Case.FEWER_CAPITALS: (0.0, 2.0, 4.0, 8.0),
 }
+
+
+def spoiled(terms: TermList) -> TermList:
+    """The same terms, with a tenth of their types wrong."""
+    rows = [[term, label] for label, found in terms.by_type.items() for term in found]
+    generator = random.Random(0)
+    for row in generator.sample(rows, len(rows) // 10):
+        row[1] = generator.choice([label for label in terms.by_type if label != row[1]])
+    by_type = {label: [term for term, own in rows if own == label] for label in terms.by_type}
+    return TermList(by_type)
 
 
 class Corpus:

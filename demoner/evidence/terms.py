@@ -55,10 +55,6 @@ def listed_spans(sentence: Sentence, lists: Sequence[TermList]) -> list[Span]:
     return [span for span in spans if span.label != OUTSIDE]
 
 
-def longest_matches(sentence: Sentence, lists: Sequence[TermList]) -> list[tuple[Match, bool]]:
-    return [(match, True) for match in _chosen(_matches(sentence, lists), entities=[])]
-
-
 def _matches(sentence: Sentence, lists: Sequence[TermList]) -> list[Match]:
     """Those of later lists come first, and so win a tie."""
     return [match for terms in reversed(lists) for match in terms.matches(sentence)]

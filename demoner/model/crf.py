@@ -74,22 +74,38 @@ class TagCRF(CRF):
         return likelihoods[: len(tags)].sum() - likelihoods[len(tags) :].sum()
 
     def _compute_normalizer(self, emissions: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """The log of the sum over all paths, from (words, batch, tags) and (words, batch).
+        """pytorch-crf's own keeps a (batch, tags, tags) tensor for each word.
 
-        pytorch-crf keeps a (batch, tags, tags) tensor for each word, which takes gigabytes with
-        hundreds of types. A matrix product gives the same sums and keeps only (batch, tags).
+        That takes gigabytes with hundreds of types.
         """
         if self.num_tags <= _FEW_TAGS:
             return super()._compute_normalizer(emissions, mask)
-        step_weights = self.transitions.exp()
-        log_sums = self.start_transitions + emissions[0]  # (batch, tags)
-        for scores, is_word in zip(emissions[1:], mask[1:], strict=True):
-            peak = log_sums.detach().amax(1, keepdim=True)  # Subtracted, so that exp is finite.
-            arriving = (log_sums - peak).exp() @ step_weights
-            log_arriving = arriving.clamp(min=_NEARLY_ZERO).log() + peak
-            log_sums = torch.where(is_word[:, None], log_arriving + scores, log_sums)
-        return (log_sums + self.end_transitions).logsumexp(1)
+        return log_partition(
+            emissions, mask, self.start_transitions, self.transitions, self.end_transitions
+        )
 
     def as_arrays(self) -> Transitions:
         parameters = self.start_transitions, self.transitions, self.end_transitions
         return Transitions(*(scores.detach().cpu().double().numpy() for scores in parameters))
+
+
+def log_partition(
+    emissions: torch.Tensor,
+    mask: torch.Tensor,
+    start: torch.Tensor,
+    step: torch.Tensor,
+    end: torch.Tensor,
+) -> torch.Tensor:
+    """(batch,): the log of the sum over all paths, from (words, batch, tags) and (words, batch).
+
+    `start` and `end` are (tags,), and `step` is (from tag, to tag). Each word takes one matrix
+    product, and keeps only (batch, tags) for the gradient.
+    """
+    step_weights = step.exp()
+    log_sums = start + emissions[0]  # (batch, tags)
+    for scores, is_word in zip(emissions[1:], mask[1:], strict=True):
+        peak = log_sums.detach().amax(1, keepdim=True)  # Subtracted, so that exp is finite.
+        arriving = (log_sums - peak).exp() @ step_weights
+        log_arriving = arriving.clamp(min=_NEARLY_ZERO).log() + peak
+        log_sums = torch.where(is_word[:, None], log_arriving + scores, log_sums)
+    return (log_sums + end).logsumexp(1)

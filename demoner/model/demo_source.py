@@ -19,7 +19,8 @@ from demoner.text.sentence import Sentence
 class Renderer:
     """Turns demonstrations into words, and shortens them where they do not fit.
 
-    With `whole_labels`, a type's name is looked up whole in the vocabulary.
+    With `whole_labels`, a type's name is looked up whole in the vocabulary. With `names_first`,
+    the words open with one part for each type, which is its name.
     """
 
     template: Template
@@ -27,6 +28,7 @@ class Renderer:
     whole_labels: bool
     subwords: Subwords
     layout: Layout
+    names_first: bool = False
     _has_warned: bool = field(default=False, init=False)
 
     def __call__(self, demos: Sequence[Demonstration]) -> Parts:
@@ -34,13 +36,13 @@ class Renderer:
         budget = self.layout.demo_budget
         if length <= budget:
             return self._render(demos)
-        short = shorten(demos, lambda tried: self._length(tried) <= budget)
+        short = shorten(demos, lambda tried: self._length(tried) <= budget) if demos else ()
         if self._length(short) > budget and not self.layout.one_way:
             raise DemonerError(
                 f"showing every type takes {self._length(short)} subwords, but full attention "
                 f"leaves room for {budget}; use one-way attention or the lexical template"
             )
-        if not self._has_warned:
+        if demos and not self._has_warned:
             self._has_warned = True
             notice(
                 f"the demonstrations take {length} subwords where {budget} fit, so they were "
@@ -48,11 +50,18 @@ class Renderer:
             )
         return self._render(short)
 
+    @property
+    def opening(self) -> Parts:
+        """The parts that come before any demonstration's."""
+        if not self.names_first:
+            return ()
+        return tuple(tuple(name.split()) for name in self.label_words.values())
+
     def _render(self, demos: Sequence[Demonstration]) -> Parts:
         names = dict(self.label_words)
         if self.whole_labels:
             names = {label: VocabularyEntry(name) for label, name in names.items()}
-        parts = []
+        parts = list(self.opening)
         for demo in demos:
             words = self.template(demo, names)
             if isinstance(words, str):
@@ -114,5 +123,6 @@ def demo_source_for(settings: Settings, pool: Sequence[Sentence], render: Render
     if isinstance(strategy, PerInputStrategy):
         return PerInputSource(strategy, strategy.chooser(pool, settings), pool, render)
     parts = render(strategy.choose(pool, settings))
-    parts = strategy.reworded(parts, render.subwords, settings.seed)
-    return FixedSource(parts, holds_text=strategy.stores_sentences)
+    shown = strategy.reworded(parts[len(render.opening) :], render.subwords, settings.seed)
+    holds_text = strategy.stores_sentences and bool(shown)
+    return FixedSource(render.opening + shown, holds_text)

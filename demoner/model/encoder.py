@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from demoner.model.attention import KeysAndValues, RowAttention, use_row_attention
 from demoner.model.mps import GRAPH_CACHE
-from demoner.model.packing import PackedRow, pack
+from demoner.model.packing import PackedRow, demo_sequences, pack
 from demoner.model.saved_bert import SavedBert
 from demoner.model.subwords import Ids, SpecialIds
 from demoner.model.windows import DemoIds, Layout, Window, with_separators
@@ -42,6 +42,24 @@ class WordEncoder(torch.nn.Module):
         states = self._run_packed(row, RowAttention(row, keys_and_values))
         return states[row.outputs]
 
+    def with_demo(self, windows: Sequence[Window]) -> tuple[torch.Tensor, torch.Tensor]:
+        """The states at the windows' outputs, and those of the demonstration that they all share.
+
+        They are (outputs, hidden) and (the demonstration's subwords and separators, hidden).
+        """
+        demo = windows[0].demo
+        if not (self.layout.packed and self.layout.one_way):
+            states = self(windows)
+            return states, self._demo_alone(demo) if demo else states[:0]
+        row = pack(windows, self.layout, self.special, self._block_size())
+        states = self._run_packed(row, RowAttention(row))
+        demo_places: list[int] = []
+        start = 0
+        for ids in demo_sequences(demo, self.layout.demo_budget, self.special):
+            demo_places += range(start + 1, start + len(ids))  # All but the start token.
+            start += len(ids)
+        return states[row.outputs], states[demo_places]
+
     def cache(self, demo: DemoIds) -> DemoCache | None:
         """A one-way demonstration's keys and values, which hold until the weights change."""
         if not (self.layout.one_way and demo):
@@ -51,6 +69,11 @@ class WordEncoder(torch.nn.Module):
         attention = RowAttention(row, record=True)
         self._run_packed(row, attention)
         return demo, attention.recorded
+
+    def _demo_alone(self, demo: DemoIds) -> torch.Tensor:
+        """With full attention its states differ for each input, so it is read with none."""
+        sequences = demo_sequences(demo, self.layout.max_length - 1, self.special)
+        return self([Window(ids, tuple(range(1, len(ids))), demo=()) for ids in sequences])
 
     def _block_size(self) -> int:
         """Small blocks save arithmetic, which helps a CPU. A GPU is faster with large ones."""

@@ -43,18 +43,24 @@ class PackedRow:
     def add_demo(self, demo: DemoIds, layout: Layout, special: SpecialIds) -> tuple[int, ...]:
         """Add a one-way demonstration, and give its blocks' indices.
 
-        One that is past the budget is cut after a separator, into blocks with the same positions.
+        One that is past the budget is cut into several blocks, which have the same positions.
         """
         first_block = len(self.blocks)
-        ids = with_separators(demo, special)
-        while ids:
-            fitting = ids[: layout.demo_budget]
-            part_ends = [end for end, index in enumerate(fitting, 1) if index == special.separator]
-            end = part_ends[-1] if part_ends else len(fitting)
+        for ids in demo_sequences(demo, layout.demo_budget, special):
             self.blocks.append(Block())
-            self.add((special.start, *ids[:end]), layout.first_position + layout.input_length)
-            ids = ids[end:]
+            self.add(ids, layout.first_position + layout.input_length)
         return tuple(range(first_block, len(self.blocks)))
+
+
+def demo_sequences(demo: DemoIds, budget: int, special: SpecialIds) -> Iterator[Ids]:
+    """A start token and up to `budget` subwords each, cut after a separator where there is one."""
+    ids = with_separators(demo, special)
+    while ids:
+        fitting = ids[:budget]
+        part_ends = [end for end, index in enumerate(fitting, 1) if index == special.separator]
+        end = part_ends[-1] if part_ends else len(fitting)
+        yield (special.start, *ids[:end])
+        ids = ids[end:]
 
 
 def pack(
@@ -64,7 +70,10 @@ def pack(
     block_size: int,
     cached_demo: DemoIds = (),
 ) -> PackedRow:
-    """Attention grows with the square of a block's size, so a row has many small blocks."""
+    """One-way demonstrations come first in the row, and then the windows in their order.
+
+    Attention grows with the square of a block's size, so a row has many small blocks.
+    """
     row = PackedRow()
     contexts = {cached_demo: row.add_demo(cached_demo, layout, special)}
     row.ids = []

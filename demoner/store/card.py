@@ -13,7 +13,7 @@ library_name: demoner
 inference: false
 ---
 
-# A named-entity tagger trained with demoner
+# A named-entity tagger {made}
 
 {text_held}
 
@@ -35,19 +35,26 @@ _WEIGHTS = "Like any trained weights, these may reveal something of the training
 
 def model_card(manifest: Manifest, metrics: Mapping[str, Any]) -> str:
     facts = "\n".join(f"- {fact}" for fact in _facts(manifest, metrics))
-    return _CARD.format(text_held=_text_held(manifest), facts=facts)
+    is_trained = _is_trained(manifest.settings)
+    made = "trained with demoner" if is_trained else "made with demoner, with no training"
+    return _CARD.format(made=made, text_held=_text_held(manifest), facts=facts)
+
+
+def _is_trained(settings: Mapping[str, Any]) -> bool:
+    return settings.get("epochs") != 0
 
 
 def _facts(manifest: Manifest, metrics: Mapping[str, Any]) -> list[str]:
     settings = manifest.settings
-    recipe = markdown_text(settings["recipe"])
-    strategy = markdown_text(settings["strategy"])
-    template = markdown_text(settings["template"])
-    facts = [
-        f"Types: {', '.join(map(markdown_text, manifest.labels))}",
-        f"Started from: {markdown_text(settings['source'] or settings['encoder'])}",
-        f"Recipe {recipe}, strategy {strategy}, template {template}",
-    ]
+    start = markdown_text(settings["source"] or settings["encoder"])
+    if settings.get("base") not in (None, "none"):
+        start += ", with a base tagger"
+    facts = [f"Types: {', '.join(map(markdown_text, manifest.labels))}", f"Started from: {start}"]
+    if _is_trained(settings):
+        recipe = markdown_text(settings["recipe"])
+        strategy = markdown_text(settings["strategy"])
+        template = markdown_text(settings["template"])
+        facts.append(f"Recipe {recipe}, strategy {strategy}, template {template}")
     for name, scores in metrics.items():
         if scores:
             f1 = 100 * scores["f1"]

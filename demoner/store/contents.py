@@ -7,9 +7,8 @@ import safetensors
 
 from demoner.errors import DemonerError
 from demoner.runtime.storage import read_json
-from demoner.store.manifest import Manifest, damaged, read_manifest
+from demoner.store.manifest import Manifest, damaged
 
-DESCRIPTION_FILE = "demoner.json"
 _BINARY_SUFFIXES = (".safetensors", ".onnx", ".data")
 
 
@@ -33,10 +32,6 @@ def check_files(folder: Path, manifest: Manifest) -> None:
         is_whole = checksum(path) == expected if expected else _opens(path)
         if not is_whole:
             raise damaged(folder, f"{name} is not as it was saved")
-
-
-def check_contents(folder: Path, _: object) -> None:
-    check_files(folder, read_manifest(folder))
 
 
 def _opens(path: Path) -> bool:

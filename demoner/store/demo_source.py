@@ -29,7 +29,12 @@ def restore_demo_source(
         _built_in_or_given("template", settings.template, TEMPLATES, own_template, path)
     )
     whole_labels = settings.label_tokens == "vocabulary"
-    render = Renderer(template, stored.label_words, whole_labels, network.subwords, network.layout)
+    # The names come in the labels' order, even if the manifest's keys have been sorted.
+    known = stored.label_words
+    names = {label: known[label] for label in manifest.labels if label in known}
+    render = Renderer(
+        template, names, whole_labels, network.subwords, network.layout, stored.names_first
+    )
     pool = stored.sentences()
     return PerInputSource(strategy, strategy.restore(pool, settings, path), pool, render)
 

@@ -39,6 +39,7 @@ class Pool(BaseModel):
     label_words: dict[str, str]
     pool: list[PoolSentence]
     raw: list[str] = []
+    names_first: bool = False
 
     @property
     def user_text(self) -> str:
@@ -53,14 +54,16 @@ def stored_demonstrations(source: DemoSource) -> FixedDemonstration | Pool:
     if isinstance(source, FixedSource):
         parts = [[_stored_word(word) for word in part] for part in source.parts]
         return FixedDemonstration(parts=parts, holds_text=source.holds_text)
-    if source.strategy.draws_on_raw_text:
-        raw = [" ".join(sentence.words) for sentence in source.pool]
-        return Pool(label_words={}, pool=[], raw=raw)
-    pool = [
-        PoolSentence(text=sentence.text, words=sentence.offsets, spans=sentence.spans)
-        for sentence in source.pool
-    ]
-    return Pool(label_words=dict(source.render.label_words), pool=pool)
+    pool = []
+    raw = []
+    for sentence in source.pool:
+        if source.strategy.draws_on_raw_text:
+            raw.append(" ".join(sentence.words))
+        else:
+            stored = PoolSentence(text=sentence.text, words=sentence.offsets, spans=sentence.spans)
+            pool.append(stored)
+    label_words = dict(source.render.label_words)
+    return Pool(label_words=label_words, pool=pool, raw=raw, names_first=source.render.names_first)
 
 
 def _stored_word(word: str) -> str | dict[str, str]:

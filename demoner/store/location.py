@@ -4,22 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from demoner.errors import DemonerError, first_line
 from demoner.runtime.storage import atomic_folder, check_writable, clear_leftovers
 from demoner.store.files import is_model_folder
-from demoner.store.manifest import read_manifest
 from demoner.store.users_files import keep_users_files, users_files
 
 RUNS = Path("runs")
-DESCRIPTION_FILE = "demoner.json"
-
-
-def read_description(path: Path) -> dict[str, Any]:
-    content = read_manifest(path).model_dump()
-    return {key: value for key, value in content.items() if value is not None}
 
 
 def fresh_destination() -> Path:

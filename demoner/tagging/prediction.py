@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from demoner.evaluation.calibration import Calibration
-from demoner.evaluation.scores import Scores, score
 from demoner.evidence import EVIDENCE, evidence_name
 from demoner.evidence.base import Batch, Evidence
 from demoner.evidence.terms import Terms
@@ -40,33 +39,13 @@ class Prediction:
         return [entity for entity in self.entities if (entity.score or 0) >= threshold]
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Predictor(Generic[AnyNetwork]):
     network: AnyNetwork
     demo_source: DemoSource
     word_style: WordStyle
     evidence: tuple[Evidence, ...] = ()
     calibration: Calibration | None = None
-
-    def __init__(
-        self,
-        network: AnyNetwork,
-        demo_source: DemoSource,
-        word_style: WordStyle,
-        evidence: tuple[Any, ...] = (),
-        calibration: Calibration | None = None,
-        terms: tuple[TermList, ...] | None = None,
-        retyper: Evidence | None = None,
-    ) -> None:
-        if evidence and isinstance(evidence[0], TermList):
-            evidence, terms = (), evidence
-        if terms is not None:
-            evidence = tuple(one for one in evidence if not isinstance(one, Terms))
-            evidence += (Terms(terms),) if terms else ()
-        if retyper:
-            evidence = (retyper, *evidence)
-        vars(self).update(network=network, demo_source=demo_source, word_style=word_style)
-        vars(self).update(evidence=evidence, calibration=calibration)
 
     @property
     def terms(self) -> tuple[TermList, ...]:
@@ -133,12 +112,6 @@ class Predictor(Generic[AnyNetwork]):
                     prediction.entities += self._entities(sentence, path, shift)
                     prediction.confidence = min(prediction.confidence, *path.tag_probabilities())
         return predictions
-
-    def score(
-        self, records: Sequence[Sentence], workers: "Workers | None" = None, title: str = ""
-    ) -> Scores:
-        predicted = [prediction.entities for prediction in self.predict(records, workers, title)]
-        return score([record.all_entities for record in records], predicted)
 
     def _entities(self, sentence: Sentence, path: BestPath, shift: int) -> Iterator[Entity]:
         """`shift` is where the sentence starts in its record's text."""

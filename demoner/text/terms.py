@@ -49,10 +49,6 @@ class TermList:
     def __len__(self) -> int:
         return sum(len(entries) for entries in self._entries.values())
 
-    @property
-    def is_glossary(self) -> bool:
-        return len(self) > 100
-
     def only(self, labels: Collection[str]) -> "TermList":
         """The terms of these types, and those of type O."""
         kept = {*labels, OUTSIDE}

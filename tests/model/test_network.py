@@ -88,3 +88,22 @@ def test_a_demonstration_past_the_budget_is_read_to_its_end():
         for last in ("Ada is person .", "Oslo is location .")
     )
     assert abs(first - second).max() > 1e-5
+
+
+@pytest.mark.parametrize(
+    ("family", "one_way"), [("bert", True), ("bert", False), ("deberta-v2", True)]
+)
+def test_a_demonstrations_states_come_with_the_windows(family, one_way, folder_of):
+    network = network_of(folder_of(family), one_way)
+    encoder = network.encoder
+    # Under one-way attention these take two blocks, which see nothing of each other.
+    parts = ["word " * 380, "Acme is organization ."] if encoder.layout.one_way else ["Ada is one"]
+    demo = demo_of(network, *parts)
+    windows = [network.windows(item, demo)[0] for item in SENTENCES[:2]]
+    states, demo_states = encoder.with_demo(windows)
+    torch.testing.assert_close(states, encoder(windows))
+    assert len(demo_states) == len(with_separators(demo, encoder.special))
+    assert demo_states.requires_grad
+    _, last_part = encoder.with_demo(network.windows(SENTENCES[2], demo[-1:]))
+    torch.testing.assert_close(demo_states[-len(last_part) :], last_part, atol=1e-4, rtol=0)
+    assert len(encoder.with_demo(network.windows(SENTENCES[0], ()))[1]) == 0

@@ -36,16 +36,17 @@ def assert_alike(found, expected, tolerance=1e-3):
 
 
 @pytest.fixture(scope="module")
-def fp32(model, tmp_path_factory):
-    return exported(model, tmp_path_factory.mktemp("exported") / "fp32")
+def fp32(popular_model, tmp_path_factory):
+    return exported(popular_model, tmp_path_factory.mktemp("exported") / "fp32")
 
 
 @pytest.fixture(scope="module")
-def int8(model, tmp_path_factory):
-    return exported(model, tmp_path_factory.mktemp("exported") / "int8", "--int8")
+def int8(popular_model, tmp_path_factory):
+    return exported(popular_model, tmp_path_factory.mktemp("exported") / "int8", "--int8")
 
 
-def test_an_export_tags_as_its_model_does(fp32, tagger):
+def test_an_export_tags_as_its_model_does(fp32, popular_tagger):
+    tagger = popular_tagger
     export = Tagger.from_pretrained(fp32)
     assert_alike(export.predict(INPUTS), tagger.predict(INPUTS))
     assert (export.labels, export.metrics) == (tagger.labels, tagger.metrics)
@@ -57,7 +58,7 @@ def test_an_export_tags_as_its_model_does(fp32, tagger):
 @pytest.mark.parametrize(
     ("family", "settings"),
     [
-        ("roberta", {}),
+        ("roberta", {"strategy": "popular"}),
         ("distilbert", {"strategy": "noise"}),
         ("electra", {"strategy": "lsp", "shots": 3}),  # Several blocks of demonstrations.
         ("bert", {"strategy": "none"}),
@@ -75,7 +76,11 @@ def test_encoders_strategies_and_recipes(family, settings, folder_of, tmp_path):
 
 
 def emissions(folder, sentences):
-    predictor = Tagger.from_pretrained(folder)._model.predictor
+    return emissions_of(Tagger.from_pretrained(folder), sentences)
+
+
+def emissions_of(tagger, sentences):
+    predictor = tagger._model.predictor
     demos = demo_ids(predictor.demo_source, sentences, predictor.network.subwords)
     return np.concatenate(predictor.network.emissions(sentences, demos))
 
@@ -91,9 +96,9 @@ def test_int8_is_small_nearly_as_right_and_blind_to_neighbours(int8, fp32):
     assert np.median(abs(alone - rounded)) < 1e-4
 
 
-def test_the_commands_take_an_export(cli, fp32, model):
+def test_the_commands_take_an_export(cli, fp32, popular_model):
     for command in (["evaluate", "--test", TEST, "--json"], ["demos"]):
-        ours, theirs = (cli(*command, "--model", folder) for folder in (fp32, model))
+        ours, theirs = (cli(*command, "--model", folder) for folder in (fp32, popular_model))
         assert ours.code == 0 and ours.out and ours.out == theirs.out
 
 
@@ -203,3 +208,11 @@ def test_the_working_folder_may_hold_another_exports_files(cli, write):
     other = write("mine", "model.onnx.data")
     assert cli("export", "--model", MODELS / "v1-fixed", "--output", "out").code == 0
     assert other.read_text() == "mine"
+
+
+def test_a_model_that_has_no_folder_is_exported(tmp_path):
+    trained = demoner.train(encoder=TINY, epochs=1, strategy="popular")
+    convert.export(trained._model, tmp_path / "out", int8=False, overwrite=False)
+    sentences = read_labelled(TEST)
+    found, expected = emissions(tmp_path / "out", sentences), emissions_of(trained, sentences)
+    np.testing.assert_allclose(found, expected, atol=1e-4)

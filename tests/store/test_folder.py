@@ -56,8 +56,8 @@ def test_every_strategy_survives_saving_without_its_training_file(settings, tmp_
     assert Tagger.from_pretrained(tmp_path / "b").predict(TEXTS) == trained.predict(TEXTS)
 
 
-def test_the_folder_holds_no_pickle_and_warns_of_its_sentences(tmp_path):
-    demoner.train(encoder=TINY, epochs=1, strategy="popular", output=(model := tmp_path / "model"))
+def test_the_folder_holds_no_pickle_and_warns_of_its_sentences(popular_model):
+    model = popular_model
     assert {path.suffix for path in model.iterdir()} == {".json", ".safetensors", ".md"}
     assert "holds training sentences" in (model / "README.md").read_text()
     assert len({path.stat().st_mode for path in model.iterdir()}) == 1

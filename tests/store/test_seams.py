@@ -1,19 +1,21 @@
 """A new head, piece of evidence or part of the manifest needs no change anywhere else."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-import demoner
 from demoner import DemonerError, Tagger
+from demoner.demonstrations.templates import TEMPLATES
 from demoner.evidence import EVIDENCE
 from demoner.evidence.base import Evidence
-from demoner.model.demo_source import demo_ids
+from demoner.model.demo_source import Renderer, demo_ids, demo_source_for
 from demoner.model.heads import HEADS
 from demoner.model.heads.base import Head
 from demoner.model.network import Network
+from demoner.settings import resolve
 from demoner.store import manifest
 from demoner.store.manifest import Manifest, read_manifest
 from tests.helpers import FIXTURES, sentence
@@ -90,7 +92,7 @@ def test_a_head_starts_from_a_scorer_and_is_saved_and_exported(name, cli, monkey
     network.head.start_from(old.head.weight, old.head.bias)
     network.head.favour(1, 3.0)
     expected[:, 1] += 3
-    tagger._model.predictor = type(predictor)(network, predictor.demo_source, predictor.word_style)
+    tagger._model.predictor = replace(predictor, network=network)
     tagger.save_pretrained("model")
     assert cli("export", "--model", "model", "--output", "export").code == 0
     for folder in ("model", "export"):
@@ -143,13 +145,27 @@ def test_a_new_part_of_the_manifest_is_stored_and_older_folders_get_its_default(
     assert read_manifest(tmp_path).licence == "MIT"
 
 
-def test_a_demonstration_of_names_alone_is_not_the_users_text(tmp_path):
-    tagger = demoner.Tagger.from_pretrained(STORED)
-    predictor = tagger._model.predictor
-    for holds_text in (True, False):
-        source = type(predictor.demo_source)((("person",), ("place",)), holds_text)
-        tagger._model.predictor = type(predictor)(predictor.network, source, predictor.word_style)
-        tagger.save_pretrained(tmp_path / "model", overwrite=True)
-        again = Tagger.from_pretrained(tmp_path / "model")._model.manifest()
-        assert ("demonstrations" in again.user_text) == holds_text
-        assert ("Warning" in (tmp_path / "model" / "README.md").read_text()) == holds_text
+@pytest.mark.parametrize("strategy", ["none", "popular", "noise", "random"])
+def test_the_types_names_open_a_demonstration_and_are_stored(strategy, tmp_path):
+    tagger = Tagger.from_pretrained(STORED)
+    predictor, pool = tagger._model.predictor, [sentence("[Ada|PER] left [Oslo|LOC]")]
+    network, names = predictor.network, {"PER": "a person", "LOC": "place"}
+    render = Renderer(TEMPLATES["context"], names, False, network.subwords, network.layout, True)
+    source = demo_source_for(resolve(strategy=strategy), pool, render)
+    tagger._model.predictor = replace(predictor, demo_source=source)
+    tagger._model.settings["strategy"] = strategy
+    tagger.save_pretrained(tmp_path / "model")
+    inputs = [sentence("Bo left")]
+    (parts,) = Tagger.from_pretrained(tmp_path / "model")._model.predictor.demo_source(inputs)
+    assert parts[:2] == (("a", "person"), ("place",)) and [parts] == source(inputs)
+    assert (len(parts) == 2) == (strategy == "none")
+    holds_text = "demonstrations" in read_manifest(tmp_path / "model").user_text
+    assert holds_text == (strategy in ("popular", "random"))
+
+
+def test_the_card_of_a_tagger_that_was_not_trained(tmp_path):
+    tagger = Tagger.from_pretrained(STORED)
+    tagger._model.settings.update(epochs=0, base="auto")
+    tagger.save_pretrained(tmp_path / "model")
+    card = (tmp_path / "model" / "README.md").read_text()
+    assert "with no training" in card and "with a base tagger" in card and "Recipe" not in card

@@ -15,6 +15,7 @@ from demoner.store import folder as trained
 from demoner.store.export import folder as exported
 from demoner.store.export.families import weights_of
 from demoner.store.export.graph import write_graph
+from demoner.store.export.limits import check_exportable
 from demoner.store.export.weights import Weights
 from demoner.store.files import TOKENIZER_FILE
 from demoner.store.location import new_folder
@@ -52,12 +53,26 @@ class _ModelToExport(LoadedModel):
 
 
 def export(
-    source: Path, output: Path, device: str = "auto", *, int8: bool, overwrite: bool
+    source: Path | trained.TorchModel,
+    output: Path,
+    device: str = "auto",
+    *,
+    int8: bool,
+    overwrite: bool,
 ) -> float:
-    """Gives the error of the export's tag scores, relative to the size of the model's own."""
+    """Gives the error of the export's tag scores, relative to the size of the model's own.
+
+    A `source` that is already loaded must have transformers' own model and tokenizer.
+    """
     checking_device = Workers(device).alone().device
     precision = "int8" if int8 else "fp32"
-    model = trained.load(source, torch.device("cpu"), with_transformers=True)
+    if isinstance(source, Path):
+        name = str(source)
+        model = trained.load(source, torch.device("cpu"), with_transformers=True)
+    else:
+        name = "the tagger"
+        model = source
+    check_exportable(model.manifest(), name)
     network = model.predictor.network
     sentences = _trial_sentences()
     demo = demo_ids(model.predictor.demo_source, sentences, network.subwords)[0]
@@ -73,7 +88,7 @@ def export(
         if np.isnan(error) or error > _LARGEST_ERROR[precision]:
             advice = "; try it without --int8" if int8 else ""
             raise DemonerError(
-                f"cannot export {source}: in {precision} its tag scores would differ from the "
+                f"cannot export {name}: in {precision} its tag scores would differ from the "
                 f"model's by {error:.1%}{advice}"
             )
     return error
