@@ -2,7 +2,8 @@
 
 Both get the same batches of windows, sorted by length, and are timed in CPU seconds on one thread.
 The model must show no demonstration, since torch's export would read one again after each input.
-torch's exporter needs `pip install onnxscript`.
+torch's TorchScript exporter is used, with eager attention: the optimiser fuses the attention and
+the embeddings of that graph, and not those of the newer exporter's.
 """
 
 import argparse
@@ -33,7 +34,6 @@ from demoner.store.files import GRAPH_FILE
 from demoner.text.sampling import fixed_sample
 
 SENTENCES = 300
-PASSES = 3
 
 
 class PlainTagger(torch.nn.Module):
@@ -53,13 +53,19 @@ def torch_graphs(model: Path, scratch: Path) -> dict[str, Path]:
     tagger = PlainTagger(model).eval()
     graphs = {name: scratch / f"{name}.onnx" for name in ("traced", "fp32", "int8")}
     ids = torch.arange(1000, 1024).reshape(2, 12)
+    mask = torch.ones_like(ids)
+    mask[1, -2:] = 0  # With no padding, the mask would be left out of the trace.
+    names = ["input_ids", "attention_mask"]
     axes = {0: "windows", 1: "length"}
     torch.onnx.export(
         tagger,
-        (ids, torch.ones_like(ids)),
+        (ids, mask),
         graphs.pop("traced"),
         output_names=[EMISSIONS],
-        dynamic_shapes=(axes, axes),
+        input_names=names,
+        dynamic_axes=dict.fromkeys(names, axes),
+        opset_version=17,
+        dynamo=False,
     )
     config = tagger.encoder.config
     optimised = optimize_model(
@@ -117,15 +123,16 @@ def main() -> None:
     batches = [
         network._inputs([windows[index] for index in batch]) for batch in network._batches(windows)
     ]
-    seconds = {name: [0.0] * PASSES for name in contestants}
+    seconds = dict.fromkeys(contestants, 0.0)
     scores: dict[str, list[np.ndarray]] = {name: [] for name in contestants}
-    for number in range(PASSES):
-        # They take turns at each batch, so that other work on the machine slows all alike.
-        for batch in batches:
-            for name, (run, graph) in contestants.items():
-                started = time.process_time()
-                scores[name].append(run(graph, batch))
-                seconds[name][number] += time.process_time() - started
+    for run, graph in contestants.values():
+        run(graph, batches[0])  # The first call is slower than any other.
+    # They take turns at each batch, so that other work on the machine slows all alike.
+    for batch in batches:
+        for name, (run, graph) in contestants.items():
+            started = time.process_time()
+            scores[name].append(run(graph, batch))
+            seconds[name] += time.process_time() - started
 
     exact = np.concatenate(scores["own fp32"])
     errors = {

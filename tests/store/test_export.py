@@ -14,7 +14,7 @@ from demoner.cli import main
 from demoner.io.labelled import read_labelled
 from demoner.model.demo_source import demo_ids
 from demoner.store.export import convert
-from tests.helpers import EXAMPLE, FIXTURES, json_lines
+from tests.helpers import EXAMPLE, FIXTURES, TINY, json_lines
 
 MODELS = FIXTURES / "models"
 TEST = EXAMPLE / "test.conll"
