@@ -32,7 +32,7 @@ def compiled(folder, size):
 def test_the_papers_tables_fit_the_page(name, store, report, tmp_path):
     cells = read_grid(GRIDS / f"{name}.yaml", {"seed": 42, "sample": [1, 2]}).cells
     for number, cell in enumerate(cells):
-        if cell.place.corpus == cells[0].place.corpus:
+        if cell.data.corpus == cells[0].data.corpus:
             store(0.4 + number * 37 % 100 / 200, lm=number / 999, **cell.chosen)
     report()
     assert compiled(tmp_path / "out", "10pt") == compiled(tmp_path / "out", "11pt") == []
