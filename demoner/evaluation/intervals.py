@@ -1,6 +1,5 @@
 """How sure a figure is: intervals, paired differences and correlations."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
@@ -48,8 +47,9 @@ def paired_difference(
         return Difference(mean, None, len(shared_runs), None)
 
     distribution = stats.t(len(differences) - 1)
-    standard_error = stdev(differences) / math.sqrt(len(differences))
-    half_width = float(distribution.ppf(0.975)) * standard_error
+    deviation = stdev(differences)
+    standard_error = deviation / len(differences) ** 0.5
+    half_width = float(distribution.ppf(0.975)) * deviation / len(differences) ** 0.5
     if standard_error:
         p = 2 * float(distribution.sf(abs(mean) / standard_error))
     else:

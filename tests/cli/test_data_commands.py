@@ -55,9 +55,10 @@ def test_demos_shows_what_the_encoder_reads(cli, write, flags, line):
     assert cli("demos", "--train", write(ADA), "--encoder", TINY, *flags).out == line + "\n"
 
 
-def test_demos_of_a_model_are_those_of_its_training(cli, model):
+def test_demos_of_a_model_are_those_of_its_training(cli, popular_model):
+    trained_with = cli("demos", "--train", TRAIN, "--encoder", TINY).out
     assert (
-        cli("demos", "--model", model).out == cli("demos", "--train", TRAIN, "--encoder", TINY).out
+        "is person" in trained_with and cli("demos", "--model", popular_model).out == trained_with
     )
 
 
