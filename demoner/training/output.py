@@ -1,6 +1,6 @@
 """One run at a time writes to an output folder, and to the checkpoint beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -12,15 +12,24 @@ from demoner.store.location import check_destination
 
 
 @contextmanager
-def reserved(output: Path | None, workers: Workers, *, overwrite: bool) -> Iterator[None]:
-    """Keep other runs away from `output`. One that is in use or cannot be written is refused."""
+def reserved(
+    output: Path | None,
+    workers: Workers,
+    *,
+    overwrite: bool,
+    check: Callable[..., None] = check_destination,
+) -> Iterator[None]:
+    """Keep other runs away from `output`. One that is in use is refused.
+
+    `check(folder, overwrite=...)` refuses a folder that may not be written, by default as a model.
+    """
     with ExitStack() as held:
 
         def reserve(folder: Path) -> None:
-            check_destination(folder, overwrite=overwrite)
+            check(folder, overwrite=overwrite)
             held.enter_context(_locked(folder))
             # Another run may have saved its model just before it let go of the lock.
-            check_destination(folder, overwrite=overwrite)
+            check(folder, overwrite=overwrite)
 
         if output is not None:
             workers.on_first(lambda: reserve(output))
