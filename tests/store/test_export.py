@@ -194,9 +194,16 @@ def test_a_damaged_or_newer_export_is_refused(fp32, tmp_path, capfd, name, damag
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize(("name", "tolerance"), [("export-v1", 1e-3), ("export-v1-int8", 0.02)])
-def test_stored_exports_of_every_version_predict_as_their_model_did(name, tolerance):
-    expected = json.loads((MODELS / "expected.json").read_text())["v1-fixed"]
+@pytest.mark.parametrize(
+    ("name", "source", "tolerance"),
+    [
+        ("export-v1", "v1-fixed", 1e-3),
+        ("export-v1-int8", "v1-fixed", 0.02),
+        ("export-v1-of-v5", "v5-fixed", 1e-3),
+    ],
+)
+def test_stored_exports_of_every_version_predict_as_their_model_did(name, source, tolerance):
+    expected = json.loads((MODELS / "expected.json").read_text())[source]
     found = Tagger.from_pretrained(MODELS / name).predict(list(expected))
     assert [[[e.start, e.end, e.label, e.score] for e in row] for row in found] == [
         [[*entity[:3], pytest.approx(entity[3], abs=tolerance)] for entity in row]
