@@ -204,12 +204,12 @@ def _settings_that_matter(given: dict[str, Any], data: CellData) -> AnySettings:
     """The settings, with the strategy that `auto` picks, and the unused ones at their defaults."""
     settings = _build(given)
     if isinstance(settings, Settings):
+        template_named(settings.template)  # A mistyped name is refused even where it is unused.
         strategy = strategy_named(settings.strategy)
         given = strategy.own_defaults | given
         if picked := strategy.pick(settings.model_copy(update={"demos": data.demos})):
             given["strategy"] = picked[0]
             settings = _build(given)
-        template_named(settings.template)  # A mistyped name is refused even where it is unused.
     unused = _unused_settings(settings, data)
     return _build({key: value for key, value in given.items() if key not in unused})
 

@@ -78,6 +78,8 @@ class CachedModel:
     def _ask_backend(self, requests: list[Request], cached: int) -> dict[Request, Reply]:
         notice(f"making {plural(len(requests), 'request')}; {cached:,} more are in the cache")
         check_writable(self._path(requests[0]))
+        # The answers quote the user's text, so a new folder is closed to other users.
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self._backend is None:
             self._backend = self._open_backend()
         replies = {}

@@ -60,8 +60,8 @@ def test_a_source_is_trained_once_and_models_are_kept_if_asked(experiment, tmp_p
     assert experiment(source=source, seed=[1, 2]).err.count("training the source") == 1
     done = experiment("--keep-models", source=source, seed=3)
     assert done.code == 0 and "training the source" not in done.err
-    (trained,), (kept,) = tmp_path.glob("out/sources/*"), tmp_path.glob("out/models/*")
-    assert trained.name in json.loads((kept / "demoner.json").read_text())["settings"]["source"]
+    (_,), (kept,) = tmp_path.glob("out/sources/*"), tmp_path.glob("out/models/*")
+    assert json.loads((kept / "demoner.json").read_text())["settings"]["source"] == "<folder>"
     assert demoner.Tagger.from_pretrained(kept).metrics["test"]["sentences"] == 20
 
 

@@ -61,6 +61,19 @@ def test_models_that_a_mask_would_change_get_plain_rows():
     assert not shares_prefixes(random_model("bloom"))
 
 
+def test_a_config_that_asks_for_tuples_changes_no_answer(tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(CHAT)
+    model = random_model("llama", intermediate_size=64)
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    tokenizer.save_pretrained(tmp_path)
+    model.save_pretrained(tmp_path)
+    requests = [Request(("Ada left.",), 4)]
+    usual = list(LocalModel(str(tmp_path), 1)(requests))
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"return_dict": False}))
+    assert list(LocalModel(str(tmp_path), 1)(requests)) == usual
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_runs_on_a_real_model(method, backend, monkeypatch, tmp_path):
     monkeypatch.setattr("demoner.icl.local.LocalModel", lambda *_: backend)  # Loaded once.

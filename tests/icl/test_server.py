@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import sys
 import threading
 
 import pytest
@@ -170,6 +171,12 @@ def test_nested_gold_counts_unless_flat(server):
         tagger = demoner.LLMTagger(train=TRAIN, llm="m", base_url=server.url, flat=flat)
         scores = tagger.evaluate(FIXTURES / "inputs" / "labels" / "nested_gold.jsonl")
         assert (scores["precision"], scores["recall"]) == (1, recall)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_other_users_cannot_read_the_cache(icl, tmp_path):
+    assert icl().code == 0
+    assert (tmp_path / "cache" / "demoner" / "answers").stat().st_mode & 0o077 == 0
 
 
 def test_a_version_1_cache_entry_is_still_found(tmp_path):

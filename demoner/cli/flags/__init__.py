@@ -33,7 +33,7 @@ def choices_of(schema: type[SettingGroup], name: str) -> list[str]:
 
 def _literals(annotation: Any) -> list[str]:
     """The strings of a `Literal`, also where it is part of a union."""
-    members = []
+    members: list[Any] = []
     for part in get_args(annotation):
         members += get_args(part) or [part]
     return [member for member in members if isinstance(member, str)]
@@ -182,11 +182,3 @@ def page(text: str) -> Path:
     except DemonerError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return path
-
-
-def __getattr__(name: str) -> Any:
-    from importlib import import_module
-
-    if name not in ("model_path", "add_revision", "add_own_functions"):
-        raise AttributeError(name)
-    return getattr(import_module("demoner.cli.flags.tagger_flags"), name)

@@ -3,19 +3,23 @@ import { Sentence, element } from "./sentence.js";
 
 const TYPE_KEYS = [..."1234567890qeryiopadfghjklzxcvm"];
 const byId = (id) => document.getElementById(id);
-let [view, state, isWaiting, isCutOff] = [null, { types: [] }, false, false];
-const trail = []; // The sentences shown before this one.
+let view = null; // The sentence that is shown, as the server sent it.
+let state = { types: [] };
+let isWaiting = false;
+let isDisconnected = false;
+const shownBefore = []; // The sentences shown before this one.
 const hueOf = (name) => 210 + 137.5 * state.types.findIndex((type) => type.name === name);
 const sentence = new Sentence(byId("sentence"), hueOf);
 
 // Returns null after showing why the server refused.
 async function call(path, body) {
-  const sent = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const headers = { "Content-Type": "application/json" };
+  const request = body ? { method: "POST", headers, body: JSON.stringify(body) } : {};
   try {
-    const reply = await fetch(path, sent);
+    const reply = await fetch(path, request);
     const content = await reply.json();
-    if (isCutOff) byId("message").textContent = "";
-    isCutOff = false;
+    if (isDisconnected) byId("message").textContent = "";
+    isDisconnected = false;
     if (reply.ok) return content;
     byId("message").textContent = `Not done: ${content.detail}.`;
     if (reply.status === 409) {
@@ -23,7 +27,7 @@ async function call(path, body) {
       byId("message").append(" Press Enter again to replace that answer with this one, or S to keep it.");
     }
   } catch {
-    isCutOff = true;
+    isDisconnected = true;
     byId("message").textContent = "The server has stopped. Earlier answers are saved; run the same command to go on.";
   }
   return null;
@@ -36,15 +40,31 @@ async function go(path, body, isBack = false) {
   const next = await call(path, body);
   isWaiting = false;
   if (!next) return;
-  if (isBack) trail.pop();
-  else if (view?.id) trail.push(view.id);
+  if (isBack) shownBefore.pop();
+  else if (view?.id) shownBefore.push(view.id);
   view = next;
   showState(view.state);
   sentence.show(view);
-  const hint = view.spans.some((span) => span.suggested) && "Dashed entities are suggestions. Enter keeps them.";
-  byId("about").textContent = [view.source, view.revision && "You labelled this before.", hint].filter(Boolean).join(" · ");
+  byId("about").textContent = notesOnSentence().join(" · ");
   byId("message").textContent = "";
   byId("finished").hidden = Boolean(view.id);
+}
+
+function notesOnSentence() {
+  const notes = [];
+  if (view.source) notes.push(view.source);
+  if (view.revision) notes.push("You labelled this before.");
+  if (view.spans.some((span) => span.suggested)) notes.push("Dashed entities are suggestions. Enter keeps them.");
+  return notes;
+}
+
+function statusText() {
+  if (state.problem) return state.problem;
+  if (state.saving) return `Training the tagger to save, on ${state.training_on} sentences. This takes a few minutes…`;
+  const parts = [];
+  if (state.saved_in) parts.push(`Saved the tagger in ${state.saved_in}.`);
+  if (state.training_on) parts.push(`Learning from ${state.training_on} sentences…`);
+  return parts.join(" ");
 }
 
 function showTypes() {
@@ -79,10 +99,7 @@ function showState(next) {
   byId("advice").textContent = state.curve.length
     ? "It asks about what it finds hard, so expect more on other text. Stop when the line levels off."
     : `A tagger starts to learn after ${state.first_training} sentences.`;
-  byId("status").textContent =
-    state.problem ||
-    (state.saving && `Training the tagger to save, on ${state.training_on} sentences. This takes a few minutes…`) ||
-    [state.saved_in && `Saved the tagger in ${state.saved_in}.`, state.training_on && `Learning from ${state.training_on} sentences…`].filter(Boolean).join(" ");
+  byId("status").textContent = statusText();
   drawCurve(byId("curve"), state.curve);
 }
 
@@ -96,7 +113,7 @@ const actions = {
   undo: () => sentence.undo(),
   save: async () => showState(await call("tagger", {})),
   back() {
-    const id = trail.at(-1) ?? view?.previous;
+    const id = shownBefore.at(-1) ?? view?.previous;
     if (id) go(`sentence?id=${id}`, null, true);
   },
 };
@@ -116,18 +133,28 @@ byId("new-type").onsubmit = async (event) => {
 const { accept, back, nothing, remove, save, skip, undo } = actions;
 const KEYS = { enter: accept, b: back, n: nothing, s: skip, u: undo, w: save, backspace: remove, delete: remove, t: () => typeInput.focus() };
 
+function actionFor(key, event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return key === "z" ? undo : null;
+  if (key === "arrowleft" || key === "arrowright") return () => sentence.move(key === "arrowright", event.shiftKey);
+  if (KEYS[key]) return KEYS[key];
+  const type = state.types[TYPE_KEYS.indexOf(key)];
+  return type ? () => sentence.mark(type.name) : null;
+}
+
 addEventListener("keydown", (event) => {
   // A digit's key works also where the layout needs Shift for it.
   const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase();
-  if (event.target === typeInput) return key === "escape" ? typeInput.blur() : undefined;
+  if (event.target === typeInput) {
+    if (key === "escape") typeInput.blur();
+    return;
+  }
   if (event.target.closest("button") && key === "enter") return;
-  const type = state.types[TYPE_KEYS.indexOf(key)];
-  let action = KEYS[key] ?? (type && (() => sentence.mark(type.name)));
-  if (event.ctrlKey || event.metaKey || event.altKey) action = key === "z" && undo;
-  else if (key === "arrowleft" || key === "arrowright") action = () => sentence.move(key === "arrowright", event.shiftKey);
+  const action = actionFor(key, event);
   if (!action) return;
   event.preventDefault();
-  if (!isWaiting && (!event.repeat || key.startsWith("arrow"))) action();
+  // A key that is held down must not answer sentence after sentence.
+  const isHeldDown = event.repeat && !key.startsWith("arrow");
+  if (!isWaiting && !isHeldDown) action();
 });
 
 await go("sentence");

@@ -48,13 +48,15 @@ export class Sentence {
     Object.assign(this, { anchor, cursor });
     const { first, last } = this.selection;
     for (const node of this.root.querySelectorAll("span")) {
+      // A gap lies half way between its two pieces.
       const at = Number(node.dataset.piece ?? node.dataset.before - 0.5);
       node.classList.toggle("selected", first <= at && at <= last);
     }
   }
 
   move(rightwards, extend) {
-    const step = rightwards === (getComputedStyle(this.root).direction === "ltr") ? 1 : -1;
+    const isLeftToRight = getComputedStyle(this.root).direction === "ltr";
+    const step = rightwards === isLeftToRight ? 1 : -1;
     const from = extend ? this.cursor : this.selection[step > 0 ? "last" : "first"];
     const to = Math.max(0, Math.min(this.pieces.length - 1, from + step));
     this.select(extend ? this.anchor : to, to);
@@ -80,8 +82,11 @@ export class Sentence {
     this.root.replaceChildren();
     let parent = this.root;
     this.pieces.forEach((piece, index) => {
-      const [gap, word, span] = [element("span", piece.gap), element("span", piece.text), this.spanAt(index)];
-      gap.dataset.before = word.dataset.piece = index;
+      const gap = element("span", piece.gap);
+      const word = element("span", piece.text);
+      const span = this.spanAt(index);
+      gap.dataset.before = index;
+      word.dataset.piece = index;
       parent.append(gap);
       if (span?.first === index) {
         parent = this.root.appendChild(element("mark", "", this.hueOf(span.label)));
