@@ -1,5 +1,12 @@
-"""The table of file formats."""
+"""Every name that `--format` takes. Its help and the manual read this table."""
 
-from demoner.io.readers.formats import FORMATS
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any
 
-__all__ = ["FORMATS"]
+from demoner.io.format_choice import Format
+from demoner.io.labelled.formats import LABELLED_FORMATS
+from demoner.io.texts.formats import TEXT_FORMATS
+
+_TABLES: list[Any] = [LABELLED_FORMATS, TEXT_FORMATS]
+FORMATS: Mapping[str, Format[Any]] = ChainMap(*_TABLES)

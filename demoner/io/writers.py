@@ -18,21 +18,27 @@ _BREAKS_COLUMNS = re.compile("[\t\r\n\x00]")
 
 def as_record(sentence: Sentence, entities: Sequence[Entity] | None = None) -> dict[str, Any]:
     """Our own JSON shape, with the sentence's own entities or with predicted ones."""
-    found = [
-        {"start": item.start, "end": item.end, "text": item.text, "label": item.label}
-        | ({} if item.score is None else {"score": item.score})
-        for item in (sentence.all_entities if entities is None else entities)
-    ]
-    record: dict[str, Any] = {"text": sentence.text, "entities": found}
+    if entities is None:
+        entities = sentence.all_entities
+    record: dict[str, Any] = {"text": sentence.text, "entities": list(map(_as_object, entities))}
     if not sentence.raw:
         record["words"] = sentence.offsets
     return record | {key: value for key, value in sentence.extra.items() if key not in record}
 
 
+def _as_object(entity: Entity) -> dict[str, Any]:
+    fields = {"start": entity.start, "end": entity.end, "text": entity.text, "label": entity.label}
+    return fields if entity.score is None else fields | {"score": entity.score}
+
+
 def doccano_spans(text: str, entities: Sequence[Entity]) -> list[list[Any]]:
     """doccano's page counts UTF-16 units, of which an emoji takes two."""
     wide = [index for index, character in enumerate(text) if ord(character) > 0xFFFF]
-    return [[*(at + bisect_left(wide, at) for at in (e.start, e.end)), e.label] for e in entities]
+
+    def in_units(position: int) -> int:
+        return position + bisect_left(wide, position)
+
+    return [[in_units(entity.start), in_units(entity.end), entity.label] for entity in entities]
 
 
 def as_doccano(sentence: Sentence, entities: Sequence[Entity]) -> dict[str, Any]:
@@ -65,7 +71,9 @@ def as_label_studio(sentence: Sentence, entities: Sequence[Entity]) -> dict[str,
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
     output = io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
+    writer = csv.writer(output, lineterminator="\n")
+    for row in rows:
+        writer.writerow(spreadsheet_cell(cell) for cell in row)
     return output.getvalue()
 
 

@@ -9,7 +9,9 @@ def also_in(
     sentences: Iterable[Sentence], training: Iterable[Sentence]
 ) -> list[tuple[Sentence, Sentence]]:
     """Each sentence that training holds too, with its copy there."""
-    known = {sentence.key: sentence for sentence in reversed(list(training))}
+    known: dict[str, Sentence] = {}
+    for sentence in training:
+        known.setdefault(sentence.key, sentence)
     return [(item, known[item.key]) for item in sentences if item.key in known]
 
 

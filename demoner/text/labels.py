@@ -22,15 +22,18 @@ def label_key(label: str) -> str:
 def spellings(labels: Iterable[str], preferred: Sequence[str] = ()) -> dict[str, str]:
     """Map each label to its `preferred` spelling, or else to its commonest."""
     chosen = {label_key(label): label for label in preferred}
-    return {
-        label: chosen.setdefault(label_key(label), " ".join(label.split()))
-        for label, _ in Counter(labels).most_common()
-    }
+    spelling_of = {}
+    for label, _ in Counter(labels).most_common():
+        spelling_of[label] = chosen.setdefault(label_key(label), " ".join(label.split()))
+    return spelling_of
 
 
 def mapped(label: str, label_map: Mapping[str, str]) -> str:
-    matches = (new for old, new in label_map.items() if label_key(old) == label_key(label))
-    return next(matches, label_map.get("*", label))
+    """A label's new name under --label-map, in which * stands for all that it does not name."""
+    for old, new in label_map.items():
+        if label_key(old) == label_key(label):
+            return new
+    return label_map.get("*", label)
 
 
 def relabel(sentences: Iterable[Sentence], names: Mapping[str, str]) -> list[Sentence]:

@@ -1,64 +1,77 @@
 """Learning to split raw text so that a tagger can give every entity of its training data."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from demoner.runtime.reporting import notice
-from demoner.text.documents import any_capitalised, input_sentences, sentence_ends, stop_before
-from demoner.text.inner_cuts import learn_rules
-from demoner.text.sentence import Entity, Sentence
+from demoner.text.documents import input_sentences, sentence_ends
+from demoner.text.inner_cuts import Cut, learn_rules
+from demoner.text.sentence import Entity, Offsets, Sentence
+from demoner.text.stops import learn_stops
 from demoner.text.words import WordStyle
 
 _TOLERATED_SHARE = 0.01
+_APOSTROPHES = "'’"
 
 
 def learn_style(records: Sequence[Sentence], language: str | None = None) -> WordStyle:
     style = replace(WordStyle.learn(records), language=language or WordStyle.language)
-    cuts: list[tuple[str, int]] = []
     words: list[str] = []
-    stops: set[str] = set()
+    cuts: list[Cut] = []
+    false_ends: list[tuple[str, int]] = []
     for record in records:
-        text, offsets = record.text, style.split(record.text)
+        text = record.text
+        offsets = style.split(text)
         words += [text[start:end] for start, end in offsets]
-        for edge in (edge for entity in record.entities for edge in (entity.start, entity.end)):
-            start, end = offsets[bisect_right(offsets, (edge, 0)) - 1] if offsets else (0, 0)
-            if start < edge < end:
-                cuts.append((text[start:end], edge - start))
-        for word, following in _elisions(record):
-            cuts.append((word + following, len(word)))
+        cuts += _entity_edges_inside(record, offsets)
+        cuts += _elisions(record)
         inside = {at for entity in record.entities for at in range(entity.start + 1, entity.end)}
-        stops |= {stop_before(text, end) for end in sentence_ends(text, style) if end in inside}
-    # Where this happens after several names, it will happen after names that we have not seen.
-    stops |= {form for form, count in Counter(map(any_capitalised, stops)).items() if count > 1}
-    return replace(style, inner_cuts=learn_rules(cuts, words), no_stops=tuple(sorted(stops - {""})))
+        false_ends += [(text, end) for end in sentence_ends(text, style) if end in inside]
+    return replace(style, inner_cuts=learn_rules(cuts, words), no_stops=learn_stops(false_ends))
 
 
-def _elisions(record: Sentence) -> Iterator[tuple[str, str]]:
+def _entity_edges_inside(record: Sentence, words: Sequence[Offsets]) -> Iterator[Cut]:
+    for entity in record.entities if words else ():
+        for edge in (entity.start, entity.end):
+            start, end = words[bisect_right(words, (edge, 0)) - 1]
+            if start < edge < end:
+                yield record.text[start:end], edge - start
+
+
+def _elisions(record: Sentence) -> Iterator[Cut]:
     """A corpus with the words "l'" and "Italie" stands for raw text that has "l'Italie"."""
-    for word, following in zip(() if record.raw else record.words, record.words[1:], strict=False):
-        if word[-1] in "'’" and word[:-1].isalpha() and len(word) <= 3 and following[0].isalpha():
-            yield from ((word[:-1] + mark, following) for mark in "'’")
+    if record.raw:
+        return
+    for word, following in pairwise(record.words):
+        letters = word[:-1]
+        is_elided = word[-1] in _APOSTROPHES and letters.isalpha() and len(letters) <= 2
+        if is_elided and following[0].isalpha():
+            for apostrophe in _APOSTROPHES:
+                yield letters + apostrophe + following, len(word)
 
 
 def out_of_reach(records: Sequence[Sentence], style: WordStyle) -> list[tuple[Sentence, Entity]]:
     """The entities that are no run of whole words in one sentence, once their text is raw."""
     found = []
     for record in records:
-        starts: dict[int, int] = {}
-        ends: dict[int, int] = {}
-        for _, shift, part in input_sentences([Sentence(record.text, (), raw=True)], style):
-            starts |= {shift + start: shift for start, _ in part.offsets}
-            ends |= {shift + end: shift for _, end in part.offsets}
-        found += [
-            (record, e) for e in record.entities if starts.get(e.start, -1) != ends.get(e.end)
-        ]
+        # From where each word starts or ends, to where its sentence starts.
+        by_start: dict[int, int] = {}
+        by_end: dict[int, int] = {}
+        for _, shift, sentence in input_sentences([Sentence(record.text, (), raw=True)], style):
+            for start, end in sentence.offsets:
+                by_start[shift + start] = shift
+                by_end[shift + end] = shift
+        for entity in record.entities:
+            if entity.start not in by_start or by_start[entity.start] != by_end.get(entity.end):
+                found.append((record, entity))
     return found
 
 
 def warn_of_reach(records: Sequence[Sentence], style: WordStyle) -> None:
-    lost, total = out_of_reach(records, style), sum(len(record.spans) for record in records)
+    lost = out_of_reach(records, style)
+    total = sum(len(record.spans) for record in records)
     if len(lost) > _TOLERATED_SHARE * total:
         record, entity = lost[0]
         notice(

@@ -30,7 +30,12 @@ def fixed_sample(items: Sequence[Item], size: int, seed: int = 0) -> list[Item]:
     """At most `size` items (0 for all), in their order, and the same ones every time."""
     if not 0 < size < len(items):
         return list(items)
-    return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), size))]
+    chosen = random.Random(seed).sample(range(len(items)), size)
+    return [items[index] for index in sorted(chosen)]
+
+
+def _shuffled_indices(count: int, seed: int) -> list[int]:
+    return random.Random(seed).sample(range(count), count)
 
 
 def hold_out(sentences: Sequence[Sentence], size: int, seed: int) -> set[int]:
@@ -38,7 +43,7 @@ def hold_out(sentences: Sequence[Sentence], size: int, seed: int) -> set[int]:
     types = [{span.label for span in sentence.spans} for sentence in sentences]
     left = Counter(label for labels in types for label in labels)
     held: set[int] = set()
-    for index in random.Random(seed).sample(range(len(sentences)), len(sentences)):
+    for index in _shuffled_indices(len(sentences), seed):
         if len(held) < size and all(left[label] > 1 for label in types[index]):
             held.add(index)
             left.subtract(types[index])
@@ -49,22 +54,32 @@ def covering_sample(sentences: Sequence[Sentence], size: int, seed: int) -> list
     """`size` random sentences that between them hold every IOBES tag of the corpus."""
     if not 1 <= size <= len(sentences):
         raise DemonerError(f"cannot draw {size} sentences from {len(sentences)}")
-    order = random.Random(seed).sample(range(len(sentences)), len(sentences))
+    order = _shuffled_indices(len(sentences), seed)
     tags = {index: _tag_set(sentences[index]) for index in order}
     # Taking each tag's first sentence in the shuffled order keeps the sample nearly random.
     cover = _without_spares(_first_holders(tags), tags)
     if len(cover) > size:
-        smallest = _smallest_cover(tags)
-        cover = smallest or min(cover, _greedy_cover(tags), key=len)
+        cover = _smaller_cover(cover, tags, size)
+    rest = [index for index in order if index not in cover]
+    chosen = [*cover, *rest[: size - len(cover)]]
+    return [sentences[index] for index in sorted(chosen)]
+
+
+def _smaller_cover(cover: set[int], tags: dict[int, frozenset[str]], size: int) -> set[int]:
+    """A cover of at most `size` sentences, or an error that says how many it takes."""
+    if smallest := _smallest_cover(tags):
+        cover = smallest
+        failure = f"{size} sentences cannot"
+    else:
+        cover = min(cover, _greedy_cover(tags), key=len)
+        failure = f"found no {size} sentences that"
     if len(cover) > size:
         every_tag = frozenset().union(*tags.values()) - {OUTSIDE}
-        cause = f"{size} sentences cannot" if smallest else f"found no {size} sentences that"
         raise DemonerError(
-            f"{cause} cover the corpus' {len(every_tag)} IOBES entity tags; "
+            f"{failure} cover the corpus' {len(every_tag)} IOBES entity tags; "
             f"ask for at least {len(cover)}"
         )
-    rest = [index for index in order if index not in cover]
-    return [sentences[index] for index in sorted([*cover, *rest[: size - len(cover)]])]
+    return cover
 
 
 def _first_holders(tags: dict[int, frozenset[str]]) -> list[int]:
@@ -76,6 +91,7 @@ def _first_holders(tags: dict[int, frozenset[str]]) -> list[int]:
 
 
 def _without_spares(cover: list[int], tags: dict[int, frozenset[str]]) -> set[int]:
+    """The cover without the sentences whose every tag another of them holds too."""
     counts = Counter(tag for index in cover for tag in tags[index])
     kept = set(cover)
     for index in cover:
@@ -94,8 +110,10 @@ def _smallest_cover(tags: dict[int, frozenset[str]]) -> set[int] | None:
     if len(names) * len(holders) > _LARGEST_EXACT_COVER:
         return None
     holds = [[name in held for held in holders] for name in names]
-    ones, limit = [1] * len(holders), {"time_limit": _EXACT_COVER_SECONDS}
-    found = milp(ones, integrality=ones, constraints=LinearConstraint(holds, lb=1), options=limit)
+    ones = [1] * len(holders)
+    each_tag_is_held = LinearConstraint(holds, lb=1)
+    options = {"time_limit": _EXACT_COVER_SECONDS}
+    found = milp(ones, integrality=ones, constraints=each_tag_is_held, options=options)
     if not found.success:
         return None
     return {index for index, used in zip(holders.values(), found.x, strict=True) if used > 0.5}
@@ -104,7 +122,8 @@ def _smallest_cover(tags: dict[int, frozenset[str]]) -> set[int] | None:
 def _greedy_cover(tags: dict[int, frozenset[str]]) -> set[int]:
     """Again and again, take the sentence that adds the most. A rare tag counts for more."""
     counts = Counter(tag for held in tags.values() for tag in held)
-    missing, cover = set(counts), []
+    missing = set(counts)
+    cover = []
 
     def gain(index: int) -> float:
         return math.fsum(counts[tag] ** -0.25 for tag in tags[index] & missing)
@@ -112,10 +131,11 @@ def _greedy_cover(tags: dict[int, frozenset[str]]) -> set[int]:
     # A sentence's gain only falls, so one whose gain still holds at the top is the best.
     queue = sorted((-gain(index), place, index) for place, index in enumerate(tags))
     while missing:
-        earlier, place, index = heapq.heappop(queue)
-        if (now := -gain(index)) == earlier:
+        queued_priority, place, index = heapq.heappop(queue)
+        priority = -gain(index)
+        if priority == queued_priority:
             cover.append(index)
             missing -= tags[index]
-        elif now:
-            heapq.heappush(queue, (now, place, index))
+        elif priority < 0:
+            heapq.heappush(queue, (priority, place, index))
     return _without_spares(cover, tags)

@@ -49,9 +49,10 @@ def tags_from_spans(spans: Iterable[Span], length: int, scheme: Scheme = "iobes"
     tags = [OUTSIDE] * length
     for span in spans:
         size = span.end - span.start
-        prefixes = only if size == 1 else first + inner * (size - 2) + last
-        if scheme == "iob1" and span.start and tags[span.start - 1][2:] == span.label:
-            prefixes = "B" + prefixes[1:]
+        prefixes = [only] if size == 1 else [first, *[inner] * (size - 2), last]
+        # IOB1 uses B- only to part an entity from one of its type just before it.
+        if scheme == "iob1" and span.start > 0 and split_tag(tags[span.start - 1])[1] == span.label:
+            prefixes[0] = "B"
         tags[span.start : span.end] = [f"{prefix}-{span.label}" for prefix in prefixes]
     return tags
 

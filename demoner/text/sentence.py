@@ -56,27 +56,25 @@ class Sentence:
     inner: tuple[Entity, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        free = 0
+        previous_end = 0
         for span in self.spans:
-            if not free <= span.start < span.end <= len(self.offsets):
+            if not previous_end <= span.start < span.end <= len(self.offsets):
                 raise DemonerError(f"{span} overlaps another or lies outside the sentence")
-            free = span.end
+            previous_end = span.end
 
     @classmethod
     def from_words(
         cls, words: Sequence[str], spans: Iterable[Span] = (), **fields: Any
     ) -> "Sentence":
         """Join the words by a space, or by nothing in Chinese and where they are all characters."""
-        unspaced = sum(_UNSPACED.match(word) is not None for word in words)
-        is_chinese = unspaced > 0 and (2 * unspaced > len(words) or max(map(len, words)) == 1)
-        is_spelled = not is_chinese and is_spelled_out(words)
-        pieces, offsets, end = [], [], 0
-        for index, word in enumerate(words):
-            touches = index == 0 or is_spelled
-            touches = touches or (unspaced > 0 and _touch(words[index - 1], word, is_chinese))
-            pieces.append(word if touches else " " + word)
-            end += len(pieces[-1])
-            offsets.append((end - len(word), end))
+        pieces = []
+        offsets = []
+        end = 0
+        for gap, word in zip(_gaps_before(words), words, strict=True):
+            pieces += [gap, word]
+            start = end + len(gap)
+            end = start + len(word)
+            offsets.append((start, end))
         return cls("".join(pieces), tuple(offsets), tuple(sorted(spans)), **fields)
 
     @cached_property
@@ -105,7 +103,16 @@ class Sentence:
         offsets, spans = _spans_over(self.offsets, outer)
         return replace(self, offsets=offsets, spans=spans, inner=tuple(inner))
 
+    def holds(self, entity: Entity) -> bool:
+        """Whether the first and last character of an entity both lie in words."""
+        for position in (entity.start, entity.end - 1):
+            index = bisect_right(self.offsets, position, key=lambda word: word[0]) - 1
+            if index < 0 or position >= self.offsets[index][1]:
+                return False
+        return True
+
     def entity(self, span: Span, score: float | None = None, shift: int = 0) -> Entity:
+        """A span as an entity. `shift` is where this sentence starts in its document."""
         start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
         return Entity(start + shift, end + shift, self.text[start:end], span.label, score)
 
@@ -162,16 +169,36 @@ def is_spelled_out(words: Sequence[str]) -> bool:
     return " " in words[1:-1] or any(unicodedata.category(word) == "Lo" for word in words)
 
 
-def _touch(before: str, after: str, is_chinese: bool) -> bool:
+def _gaps_before(words: Sequence[str]) -> list[str]:
+    """What goes before each word when they are joined: a space, or nothing."""
+    if not words:
+        return []
+    unspaced = sum(_UNSPACED.match(word) is not None for word in words)
+    is_chinese = unspaced > 0 and (2 * unspaced > len(words) or max(map(len, words)) == 1)
+    if not is_chinese and is_spelled_out(words):
+        return [""] * len(words)
+    if not unspaced:
+        return ["", *[" "] * (len(words) - 1)]
+    return ["", *(_gap(before, after, is_chinese) for before, after in pairwise(words))]
+
+
+def _gap(before: str, after: str, is_chinese: bool) -> str:
     if is_chinese:  # Only two whole words in Latin letters still need a space.
-        return len(before + after) == 2 or not (before[-1:] + after[:1]).isascii()
-    return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(after))
+        needs_space = len(before + after) != 2 and (before[-1:] + after[:1]).isascii()
+    else:
+        needs_space = not (_UNSPACED.match(before[-1:]) and _UNSPACED.match(after))
+    return " " if needs_space else ""
 
 
 def cut_words(words: Iterable[Offsets], edges: Sequence[int]) -> tuple[Offsets, ...]:
     """The words, each divided at those of the sorted `edges` that lie inside it."""
-    cuts = ((a, *edges[bisect_right(edges, a) : bisect_left(edges, b)], b) for a, b in words)
-    return tuple(piece for own in cuts for piece in pairwise(own))
+    if not edges:
+        return tuple(words)
+    pieces: list[Offsets] = []
+    for start, end in words:
+        inside = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        pieces += pairwise([start, *inside, end])
+    return tuple(pieces)
 
 
 def labels_of(sentences: Iterable[Sentence]) -> list[str]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal, get_args
 
 import regex
 
-from demoner.text.inner_cuts import cuts_in
+from demoner.text import inner_cuts, stops
 from demoner.text.sentence import UNSPACED, Offsets, Sentence
 
 _JOINERS = "-/&.'_@+:,"
@@ -25,6 +25,20 @@ _IS_CLITIC = regex.compile(_CLITIC)
 _ENDS_IN_CLITIC = regex.compile(rf"\w{_CLITIC}$")
 _INSIDE = regex.compile(rf"(?<=(\w))([{regex.escape(_JOINERS)}])(?=(\w))")
 
+# Parts of the pattern for one word.
+# Python's split() takes the controls 1C to 1F for spaces, so we do too.
+_GRAPHEME = r"(?![\s\x1c-\x1f])(?:\X(?<!\s)|\S)"
+# A letter or digit, with its accents and any invisible marks after it.
+_LETTER = rf"(?:[[\p{{L}}\p{{N}}]--[{UNSPACED}]][\p{{M}}\u00ad\u200c\u200d]*)"
+_WHOLE_CLITIC = rf"{_CLITIC}(?!{_LETTER})"
+_LINK = r"https?://[!-~]*[\w/]"
+_DOTTED_LETTERS = rf"(?:\p{{LC}}\.){{2,8}}(?!{_LETTER}|-\w)"
+_INITIAL = r"\p{Lu}\.(?=\s+\S)"
+_HASHTAG = rf"[#@](?:{_LETTER}|_)++"
+_DOTS_OR_DASHES = r"\.{2,}|-{2,}"
+
+Clitics = Literal["word", "joined", "apart"]
+
 
 @dataclass(frozen=True)
 class WordStyle:
@@ -32,7 +46,7 @@ class WordStyle:
 
     word_joiners: str = "&.'_@"  # Marks that stay inside a word, as in AT&T.
     number_joiners: str = ".,:"  # Marks that stay between digits, as in 1,500.
-    clitics: Literal["word", "joined", "apart"] = "word"  # Acme 's | Acme's | Acme ' s
+    clitics: Clitics = "word"  # Acme 's | Acme's | Acme ' s
     abbreviations: bool = True  # U.S. and Ltd. keep their last full stop.
     hashtags: bool = False  # #tag and @name are one word.
     by_character: bool = False  # Chinese corpora also split Latin letters and digits.
@@ -40,55 +54,69 @@ class WordStyle:
     language: str = "en"  # Whose rules find the ends of sentences.
     no_stops: tuple[str, ...] = ()  # Words that end no sentence, such as "0." for "1. FC".
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "WordStyle":
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()
-        }
-        return cls(**fields)
+    @property
+    def holds_text(self) -> bool:
+        """Whether a rule spells out a word of the training text, as only older models' may."""
+        if any(map(inner_cuts.spells_a_word, self.inner_cuts)):
+            return True
+        return any(map(stops.spells_a_word, self.no_stops))
 
     def split(self, text: str) -> list[Offsets]:
         words = [match.span() for match in _pattern(self).finditer(text)]
-        if not (rules := frozenset(self.inner_cuts)):
+        if not self.inner_cuts:
             return words
-        cuts = ([a + at for at in cuts_in(text[a:b], rules)] for a, b in words)
-        return [p for (a, b), own in zip(words, cuts, strict=True) for p in pairwise([a, *own, b])]
+        rules = frozenset(self.inner_cuts)
+        pieces: list[Offsets] = []
+        for start, end in words:
+            cuts = [start + at for at in inner_cuts.cuts_in(text[start:end], rules)]
+            pieces += pairwise([start, *cuts, end])
+        return pieces
 
     @classmethod
     def learn(cls, sentences: Iterable[Sentence]) -> "WordStyle":
         """Follow the sentences that came with words, and the default where they show nothing."""
         given = [sentence.words for sentence in sentences if not sentence.raw]
-        words = [word for sentence in given for word in sentence]
-        seen = Counter(fact for sentence in given for fact in _evidence(sentence))
-        latin = [word for word in words if word.isascii() and word.isalnum()]
+        seen = Counter(habit for words in given for habit in _habits(words))
         default = cls()
 
-        def joins(kind: str, otherwise: bool) -> bool:
+        def is_joined(kind: str, otherwise: bool) -> bool:
             joined, apart = seen[kind, "joined"], seen[kind, "apart"]
+            if not (joined or apart):
+                return otherwise
             # A lone mark may just be a dash or a quote, so it counts for a third of a joined one.
-            return 3 * joined >= apart if joined or apart else otherwise
+            return 3 * joined >= apart
 
-        in_words = "".join(m for m in _JOINERS if joins(f"a{m}", m in default.word_joiners))
-        in_numbers = "".join(
-            m
-            for m in _JOINERS
-            if joins(f"1{m}", m in default.number_joiners or (m in "-/" and "-" in in_words))
+        word_joiners = "".join(
+            mark for mark in _JOINERS if is_joined(f"a{mark}", mark in default.word_joiners)
         )
-        styles: list[Literal["word", "joined", "apart"]] = ["word", "joined", "apart"]
+        # A corpus that keeps "well-known" whole is taken to keep "2-1" and "1/2" whole too.
+        likely = default.number_joiners + ("-/" if "-" in word_joiners else "")
+        number_joiners = "".join(mark for mark in _JOINERS if is_joined(f"1{mark}", mark in likely))
         return cls(
-            word_joiners=in_words,
-            number_joiners=in_numbers,
-            clitics=max(styles, key=lambda style: seen["clitic", style]),
-            abbreviations=joins("abbreviation", default.abbreviations),
-            hashtags=joins("hashtag", default.hashtags),
-            by_character=2 * sum(map(bool, map(_BY_CHARACTER.match, words))) > len(words)
-            and 10 * sum(len(word) > 1 for word in latin) <= len(latin),
+            word_joiners=word_joiners,
+            number_joiners=number_joiners,
+            clitics=max(get_args(Clitics), key=lambda way: seen["clitic", way]),
+            abbreviations=is_joined("abbreviation", default.abbreviations),
+            hashtags=is_joined("hashtag", default.hashtags),
+            by_character=_is_by_character([word for words in given for word in words]),
         )
 
 
-def _evidence(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+def _is_by_character(words: list[str]) -> bool:
+    """Whether a corpus is mostly Chinese, and has Latin letters and digits one to a word too."""
+    unspaced = sum(_BY_CHARACTER.match(word) is not None for word in words)
+    latin = [word for word in words if word.isascii() and word.isalnum()]
+    longer = sum(len(word) > 1 for word in latin)
+    return 2 * unspaced > len(words) and 10 * longer <= len(latin)
+
+
+def _habits(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """What a sentence shows of its corpus' words: a kind of thing, and how it is written.
+
+    The kind "a-" is a hyphen between letters, and "1-" one between digits.
+    """
     for before, word, after in zip(("", *words), words, (*words[1:], ""), strict=False):
-        between_words = before[-1:].isalnum() and after[:1].isalnum()
+        is_between_words = before[-1:].isalnum() and after[:1].isalnum()
         if _IS_CLITIC.fullmatch(word):
             yield "clitic", "word"
         elif _ENDS_IN_CLITIC.search(word):
@@ -100,48 +128,59 @@ def _evidence(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
             yield "a.", "apart"
         elif word in ("#", "@") and after[:1].isalpha():
             yield "hashtag", "apart"
-        elif len(word) == 1 and word in _JOINERS and between_words:
+        elif len(word) == 1 and word in _JOINERS and is_between_words:
             if before[-1].isdigit() and after[0].isdigit():
                 if word != "," or len(after) == 3:  # Not the comma of "May 3 , 1996".
                     yield f"1{word}", "apart"
             elif word not in ".'":
                 yield f"a{word}", "apart"
         else:
-            for left, mark, right in _INSIDE.findall(word):
-                yield f"{'1' if (left + right).isdigit() else 'a'}{mark}", "joined"
-            if word.endswith(".") and word[-2:-1].isalpha():
-                yield "abbreviation", "joined"
-            if word[:1] in "#@" and word[1:2].isalpha():
-                yield "hashtag", "joined"
+            yield from _habits_inside(word)
+
+
+def _habits_inside(word: str) -> Iterator[tuple[str, str]]:
+    for left, mark, right in _INSIDE.findall(word):
+        neighbours = "1" if (left + right).isdigit() else "a"
+        yield neighbours + mark, "joined"
+    if word.endswith(".") and word[-2:-1].isalpha():
+        yield "abbreviation", "joined"
+    if word[:1] in "#@" and word[1:2].isalpha():
+        yield "hashtag", "joined"
 
 
 @lru_cache
 def _pattern(style: WordStyle) -> "regex.Pattern[str]":
-    # Python's split() takes the controls 1C to 1F for spaces, so we do too.
-    grapheme = r"(?![\s\x1c-\x1f])(?:\X(?<!\s)|\S)"
+    """One word is the first of the choices that matches."""
     if style.by_character:
-        return regex.compile(grapheme)
-    character = rf"(?:[[\p{{L}}\p{{N}}]--[{UNSPACED}]][\p{{M}}\u00ad\u200c\u200d]*)"
-    clitic = rf"{_CLITIC}(?!{character})"
+        return regex.compile(_GRAPHEME)
+    choices = []
+    if style.clitics == "word":
+        choices.append(_WHOLE_CLITIC)
+    if "." in style.word_joiners:
+        choices.append(_LINK)
+    if style.abbreviations:
+        choices += [rf"(?:{_ABBREVIATIONS})\.", _DOTTED_LETTERS, _INITIAL]
+    if style.hashtags:
+        choices.append(_HASHTAG)
+    choices += [_run_of_letters(style), _DOTS_OR_DASHES, _GRAPHEME]
+    return regex.compile("|".join(choices), regex.V1)
+
+
+def _run_of_letters(style: WordStyle) -> str:
     joints = []
-    if marks := style.word_joiners.replace("'", _APOSTROPHES):
+    if style.word_joiners:
+        marks = regex.escape(style.word_joiners.replace("'", _APOSTROPHES))
         # Split "ended.The", which only lacks a space, but keep "example.com" and "U.S" whole.
-        joints.append(rf"(?!(?<=\p{{Ll}}{{2}})\.\p{{Lu}}|(?<=\d).\d)[{regex.escape(marks)}]")
+        joints.append(rf"(?!(?<=\p{{Ll}}{{2}})\.\p{{Lu}}|(?<=\d).\d)[{marks}]")
     if style.number_joiners:
         joints.append(rf"(?<=\d)[{regex.escape(style.number_joiners)}](?=\d)")
+
     if style.clitics == "joined":
         joints.append(f"[{_APOSTROPHES}]")
-    stop = {"word": f"(?!{clitic})", "apart": f"(?![{_APOSTROPHES}])", "joined": ""}[style.clitics]
+        not_at_end = ""
+    elif style.clitics == "word":
+        not_at_end = f"(?!{_WHOLE_CLITIC})"
+    else:
+        not_at_end = f"(?![{_APOSTROPHES}])"
     joint = f"(?:{'|'.join(joints)})?" if joints else ""
-    choices = [rf"{character}(?:{stop}{joint}{character})*+", r"\.{2,}|-{2,}", grapheme]
-    if style.hashtags:
-        choices.insert(0, rf"[#@](?:{character}|_)++")
-    if style.abbreviations:
-        initial = r"\p{Lu}\.(?=\s+\S)"
-        dotted = rf"(?:{_ABBREVIATIONS})\.|(?:\p{{LC}}\.){{2,8}}(?!{character}|-\w)|{initial}"
-        choices.insert(0, dotted)
-    if "." in style.word_joiners:
-        choices.insert(0, r"https?://[!-~]*[\w/]")
-    if style.clitics == "word":
-        choices.insert(0, clitic)
-    return regex.compile("|".join(choices), regex.V1)
+    return rf"{_LETTER}(?:{not_at_end}{joint}{_LETTER})*+"

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from demoner import DemonerError
-from demoner.io.readers import read_inputs, read_labelled
+from demoner.io.labelled import read_labelled
+from demoner.io.texts import read_inputs
 from demoner.settings import ReadSettings
 from demoner.text.documents import split_documents
 from tests.helpers import FIXTURES, mentions

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from demoner import Sentence
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.io.writers import (
     as_conll,
     as_csv,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import demoner
 from demoner import Tagger
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.model.pretrained import Vocabulary
 from demoner.settings import ReadSettings
 from demoner.text.documents import input_sentences

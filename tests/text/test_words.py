@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from demoner import Sentence
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.text.documents import as_input, sentences_of, split_documents, training_sentences
 from demoner.text.words import WordStyle
 from tests.helpers import mentions, sentence
