@@ -14,8 +14,8 @@ from demoner.io.writers import (
     as_doccano,
     as_label_studio,
     as_record,
-    json_line,
 )
+from demoner.runtime.escaping import json_line
 from demoner.settings import ReadSettings
 from demoner.text.schemes import Scheme
 from tests.helpers import random_spans

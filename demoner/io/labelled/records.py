@@ -48,6 +48,10 @@ def _gold_record(value: Any, place: str, reading: Reading) -> dict[str, Any] | N
     if "entities" not in values and values.get("answer") in ("reject", "ignore"):  # Prodigy
         reading.count("rejected or ignored records left out", place)
         return None
+    has_failed = "entities" in values and isinstance(values.get("error"), str) and values["error"]
+    if has_failed and reading.role != "predictions":  # Its labels are unknown, not absent.
+        reading.count("records that a language model failed to label left out", place)
+        return None
     is_unanswered = "prediction" in values and values.get("annotation", ()) is None  # Argilla
     if is_unanswered and reading.role != "predictions":
         reading.count("unlabelled records left out", place)
