@@ -20,14 +20,21 @@ FILES = {
     "stray quote": (b"id,text,label\n", b"1,Ada left.,\n", b'2,"Ada" left,\n', 5),
     "columns": (b"", b"Ada B-PER\nleft O\nOslo B-LOC\n\n", b"New York B-LOC\n\n", 13),
 }
+NAMES = {
+    "bytes in text": "data.txt",
+    "further cell": "data.csv",
+    "stray quote": "data.csv",
+    "columns": "data.conll",
+}
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_bad_record_costs_no_other(cli, write, name):
     header, good, bad, line = FILES[name]
-    command = ["predict", "--model", MODEL, write(header + good * 3 + bad + good * 2)]
+    given = write(header + good * 3 + bad + good * 2, NAMES.get(name, "data.jsonl"))
+    command = ["predict", "--model", MODEL, given, "--encoding", "utf-8"]
     stopped, skipping = cli(*command), cli(*command, "--skip-bad")
-    assert stopped.refused("data.txt", str(line)) and len(json_lines(stopped.out)) == 3
+    assert stopped.refused(given.name, str(line)) and len(json_lines(stopped.out)) == 3
     records = json_lines(skipping.out)
     assert skipping.code == 0 and ["error" in item for item in records] == [0, 0, 0, 1, 0, 0]
     assert records[3].keys() == {"error", "line"} and records[3]["line"] == line

@@ -99,3 +99,11 @@ with contextlib.suppress(SystemExit):
 sys.exit("torch" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+def test_all_of_a_long_raw_text_is_excluded(cli, write, monkeypatch):
+    monkeypatch.setattr("demoner.io.unlabeled._MOST", 3)
+    seen = "".join(f"They saw {name} there.\n" for name in ("Ada", "Bo", "Cy", "Di", "Ed", "Flo"))
+    for line in seen.splitlines():
+        flags = ["--sentences", 1, "--exclude", write(seen, "seen.txt")]
+        assert cli("sample", write(line, "new.txt"), *flags).refused("from 0 different")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from demoner.cli import flags
 from demoner.io.labelled import NoLabelsError, read_labelled
-from demoner.io.unlabeled import read_unlabeled
+from demoner.io.texts import read_inputs
 from demoner.settings import ReadSettings, each_source
 from demoner.text.documents import split_documents
 from demoner.text.sentence import Sentence
@@ -27,7 +27,7 @@ def excluded(options: argparse.Namespace) -> list[Sentence]:
         try:
             records = read_labelled(source, reading, role="excluded")
         except NoLabelsError:
-            records = read_unlabeled(source, reading)
+            records = [record for batch in read_inputs(source, reading) for record in batch]
         found += split_documents(records)
         # A record may have been labelled with other sentence ends than ours.
         found += [Sentence(record.text, ()) for record in records]
