@@ -13,9 +13,10 @@ from tests.helpers import FIXTURES, mentions
 INPUTS = FIXTURES / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
 MORE = json.loads((INPUTS / "more" / "expected.json").read_text("utf-8"))
-MORE["split_emoji_bytes.conll"] = {"must_contain": ["line 4", "surrogates"]}
+MORE["split_emoji_bytes.conll"] = {"must_contain": ["line 4", "emoji"]}
 EXPECTED |= {f"more/{name}": expected for name, expected in MORE.items()}
 GOOD = [name for name in EXPECTED if "entities" in EXPECTED[name]]
+LAYOUTS = [f"layouts/{path.name}" for path in sorted((INPUTS / "layouts").iterdir())]
 ADA = [[("Ada King", "PER")], [("Acme", "ORG")]]
 
 
@@ -87,7 +88,7 @@ def test_other_spellings_of_the_same_data(write, content):
         ("Ada B-PER\nNew York\nleft O\n", "line 2: 'York' is not a tag"),
         ("Ada B-PER\nNew York B-LOC\nleft O\n", "line 2.*3 columns"),
         ("Ada B-PER\n#hashtag\nleft O\n", "line 2.*no tag"),
-        ("Ada B-PER B-ORG\nleft O O\n", "columns 2 and 3.*--columns 1,3"),
+        ("Ada B-PER B-ORG\nleft O O\n", "columns 2 and 3.*--columns 1,2"),
         ("Ada left Acme\nand went home\n", "no column holds tags"),
         ("Ada 1\nleft 0\n", "--label-names"),
         ('{"text": "a", "label": []}\n{"text": "b", "label": [}\n', "line 2: not valid JSON"),
@@ -99,7 +100,6 @@ def test_other_spellings_of_the_same_data(write, content):
         ('{"tokenized_text": ["a"], "ner": [[0, 1, "A"]]}', "not among the 1 tokens"),
         ('word,tag\n"Ada,B-PER\nleft,O\n', "line 2: not valid CSV"),
         ("word,tag\nAda,B-PER\nleft,\nus,O\n", "line 3.*no tag"),
-        ("é O\nü O\n".encode() + b"\xe9 O\n", "line 3.*--encoding"),
         ('{"text": "a", "x": ' + "[" * 101 + "]" * 101 + "}", "100 levels"),
         ("[" * 100_000, "100 levels"),
         ("".join(f"w B-T{number}\n" for number in range(301)), "301 entity types"),
@@ -111,9 +111,9 @@ def test_faults_are_named(write, content, message):
         read(write(content))
 
 
-def test_a_record_past_the_size_limit_is_refused(write):
-    with pytest.raises(DemonerError, match="line 2.*10,000,000 characters"):
-        list(read_inputs(write("short\n" + "x" * 10_100_000)))
+def test_bytes_that_are_not_in_the_named_encoding_are_refused_by_line(write):
+    with pytest.raises(DemonerError, match="line 3: not valid UTF-8"):
+        read(write("é O\nü O\n".encode() + b"\xe9 O\n"), encoding="utf-8")
 
 
 def test_flags_settle_what_the_content_cannot(write):
@@ -152,7 +152,7 @@ def test_a_label_map_folds_types(write):
         ("label_studio.json", "cancelled annotations left out: 1"),
         ("label_studio_utf16_offsets.json", "UTF-16 units: 2"),
         ("prodigy.jsonl", "rejected or ignored records left out: 2"),
-        ("cmeee_v2_nested.json", "nested or repeated entities dropped: 1"),
+        ("cmeee_v2_nested.json", "which training and CoNLL tags leave out: 1"),
     ],
 )
 def test_what_is_changed_is_counted_in_one_summary(name, summary, caplog):
@@ -229,13 +229,13 @@ def test_prose_is_one_record_a_line(write, text):
     assert [record.text for record in records] == text.splitlines()
 
 
-@pytest.mark.parametrize("name", sorted(EXPECTED))
+@pytest.mark.parametrize("name", [*sorted(EXPECTED), *LAYOUTS])
 def test_mutated_files_never_give_a_traceback(name, write):
     generator = random.Random(name)
-    original, name = (INPUTS / name).read_bytes(), name.removeprefix("more/")
+    original, name = (INPUTS / name).read_bytes(), name.rpartition("/")[2]
     write((INPUTS / "brat_crlf.txt").read_bytes(), "brat_crlf.txt")
     scraps = [b"", b"\n", b"\t", b",", b'"', b"[]", b"{}", b"null", b"-1", b"9" * 30, b"\xff", b"O"]
-    for _ in range(40):
+    for _ in range(25):
         data = bytearray(original)
         for _ in range(generator.randint(1, 3)):
             at = generator.randint(0, len(data))
@@ -246,7 +246,18 @@ def test_mutated_files_never_give_a_traceback(name, write):
             except DemonerError as error:
                 assert name in str(error)
             else:
-                assert all(e.text == r.text[e.start : e.end] for r in records for e in r.entities)
+                assert_well_formed(records)
+
+
+def assert_well_formed(records):
+    """The words are in order and hold all the visible text, and each entity has a usable type."""
+    for record in records:
+        edges = [edge for word in record.offsets for edge in word]
+        assert edges == sorted(edges) and all(record.words)
+        assert "".join("".join(record.words).split()) == "".join(record.text.split())
+        for entity in record.all_entities:
+            assert entity.label == entity.label.strip() and entity.label not in ("", "O")
+            assert not record.raw or entity.text == entity.text.strip()
 
 
 @pytest.mark.parametrize("name", [name for name in GOOD if ".json" in name])

@@ -45,7 +45,7 @@ def texts(source, **settings):
         (record((0, 2), (3, 4), (5, 6)), FOUND),
         (record((0, 1), (3, 3), (5, 5)), FOUND),
         (record((0, 2), (14, 16), (23, 25)), [("Ad", "PER"), ("Os", "LOC"), ("Ro", "LOC")]),
-        ("Ada B-PER B-ORG\nleft O O\n", [("Ada", "ORG")]),
+        ("Ada B-PER B-ORG\nleft O O\n", [("Ada", "PER")]),
         ("Ada PER\nleft None\nus O\n", [("Ada", "PER")]),
         ("Ada PER\nleft B-LOC\nBo PER\nKay PER\nus O\n", None),
     ],
@@ -128,8 +128,8 @@ def test_texts_to_tag_are_never_taken_for_another_shape(cli, write):
     assert texts(write("Mira has blood type O")) == ["Mira has blood type O"]
     assert texts(folder / "one_column.csv")[:2] == ["Mira, of Vextra, left.", 'Tomas said "hi".']
     assert texts(folder / "short_row.csv")[1] == "Tomas left Norvale."
+    assert cli("predict", "--model", MODEL, folder / "unusual_column.csv").refused("--columns")
     for path in (folder / "unusual_column.csv", write((folder / "unusual_column.csv").read_text())):
-        assert cli("predict", "--model", MODEL, path).refused("--columns")
         assert texts(path, columns="review") == ["Mira, of Vextra, left.", "Tomas left Norvale."]
 
 

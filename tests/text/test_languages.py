@@ -59,6 +59,23 @@ def test_words_that_end_in_an_apostrophe_teach_elision():
     assert words("l’Espagne qu'Ada", style) == "l’ Espagne qu' Ada"
 
 
+def test_no_rule_spells_out_a_word_of_the_training_text():
+    records = read_labelled(FIXTURES / "inputs" / "labels" / "private.jsonl")
+    records += marked("We saw [Panic! At The Disco] there.", "[Okafor. Holdings] grew.")
+    style = learn_style(records)
+    rules = " ".join([*style.inner_cuts, *style.no_stops]).lower()
+    assert not any(word in rules for word in ("jane", "private", "4481920", "okafor", "panic"))
+    assert not style.holds_text
+    assert out_of_reach(records, WordStyle()) and not out_of_reach(records, style)
+
+
+def test_an_older_models_rules_still_apply_and_count_as_text():
+    style = WordStyle(inner_cuts=("MRN44|Okafor",))
+    assert words("MRN44Okafor MRN55Okafor", style) == "MRN44 Okafor MRN55Okafor"
+    assert style.holds_text and WordStyle(no_stops=("Okafor.",)).holds_text
+    assert not WordStyle(inner_cuts=("*'|*", "*|en", "HANGUL"), no_stops=("0.", "Aa.")).holds_text
+
+
 PIECE = st.text(st.sampled_from("aaB3 .'-서울ก林"), max_size=8)
 
 

@@ -54,6 +54,10 @@ def evident_delimiter(lines: Sequence[str], is_header: IsHeader, reading: Readin
         untagged = sum(row[1:] == [""] for row in rows)
         if tagged and 2 * (tagged + untagged) > len(rows):
             return delimiter
+        # Among bare types only O looks like a tag, so even rows must make up for that.
+        is_even = len({len(row) for row in rows}) == 1
+        if tagged and is_even and 5 * tagged >= len(rows):
+            return delimiter
     return None
 
 

@@ -45,7 +45,10 @@ def opens_as_columns(file: InputFile, reading: Reading) -> bool:
     filled = sum(not row.may_be_comment for row in table.filled_rows)
     if not rows or len(rows[0]) < 2 or len(rows) < 0.7 * filled:
         return False
-    return bool(table.header) or _is_conllu(rows) or bool(tag_columns(rows))
+    if table.header or _is_conllu(rows):
+        return True
+    cells = {cells[column] for column in tag_columns(rows) for cells in rows}
+    return any(cell == OUTSIDE or _BEGIN_OR_INSIDE.fullmatch(standard_tag(cell)) for cell in cells)
 
 
 def read(file: InputFile, reading: Reading) -> Batches:
@@ -112,7 +115,8 @@ def _are_plainly_tags(cells: Sequence[str], is_tabular: bool) -> bool:
         return is_long and not has_prefixed and share_outside > (0.3 if is_tabular else 0.5)
     if has_outside and (is_long or is_tabular):
         return True
-    types = [split_tag(tag)[1] for tag in tags if _BEGIN_OR_INSIDE.fullmatch(tag)]
+    typed = [standard_tag(cell) for cell in cells if len(cell) > 1]  # Not the B of "Plan B".
+    types = [split_tag(tag)[1] for tag in typed if _BEGIN_OR_INSIDE.fullmatch(tag)]
     if not types:
         return False
     return has_outside or is_tabular or (len(cells) > 1 and all(map(str.isupper, types)))
