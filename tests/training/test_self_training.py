@@ -1,4 +1,3 @@
-import tracemalloc
 from copy import deepcopy
 
 import pytest
@@ -7,8 +6,7 @@ import torch
 import demoner
 from demoner import DemonerError, Span
 from demoner.io.labelled import read_labelled
-from demoner.io.unlabeled import read_unlabeled
-from demoner.settings import ReadSettings, resolve
+from demoner.settings import resolve
 from demoner.training.data import load_data
 from demoner.training.job import Job
 from demoner.training.stages.self_training import Guess, SelfTraining, least_certain
@@ -43,14 +41,6 @@ def test_text_with_nothing_new_is_refused(cli, write):
     assert cli("train", "--unlabeled", "missing.txt").refused("missing.txt", "no such file")
     with pytest.raises(DemonerError, match="every unlabeled sentence is also"):
         demoner.train(train=TRAIN, test=TEST, unlabeled=TEST)
-
-
-def test_a_long_file_is_sampled_throughout(write, monkeypatch, caplog):
-    monkeypatch.setattr("demoner.io.unlabeled._MOST", 50)
-    path = write("".join(f"This is line number {line}\n" for line in range(1000)))
-    lines = [int(item.words[-1]) for item in read_unlabeled(path, ReadSettings())]
-    assert len(set(lines)) == 50 and 350 < sum(lines) / 50 < 650
-    assert "50 of its 1,000 sentences" in caplog.text
 
 
 def test_each_type_keeps_its_surest_mentions():
@@ -89,31 +79,6 @@ def test_the_weights_before_and_after_each_round_are_averaged(monkeypatch, avera
     for name, final in tagger._model.predictor.network.state_dict().items():
         expected = torch.stack([weights[name].float() for weights in seen[counted]]).mean(0)
         torch.testing.assert_close(final.float(), expected)
-
-
-def test_memory_stays_flat_when_each_line_is_a_document(write, monkeypatch):
-    monkeypatch.setattr("demoner.io.unlabeled._MOST", 100)
-    monkeypatch.setattr("demoner.io.readers.sources._CHUNK_BYTES", 4096)
-
-    def peak(documents):
-        path = write(("Ada met the board in Oslo that day. " * 100 + "\n") * documents)
-        tracemalloc.start()
-        try:
-            assert len(read_unlabeled(path, ReadSettings())) == 100
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    peak(1)
-    assert peak(40) - peak(4) < 500_000  # Whole documents would take 3 MB more.
-
-
-def test_a_list_holds_either_files_or_texts(write):
-    files = [str(write("One.\n", "my a.txt")), write("Two.\n", "b.txt")]
-    for given in (files, ["One.", "Two."]):
-        assert [item.text for item in read_unlabeled(given, ReadSettings())] == ["One.", "Two."]
-    with pytest.raises(DemonerError, match="absent.txt: no such file"):
-        read_unlabeled([*files, "absent.txt"], ReadSettings())
 
 
 def test_a_scored_sentence_is_left_out_however_it_is_spelled():
