@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from demoner.demonstrations.strategies import STRATEGIES, strategy_named
+from demoner.demonstrations.strategies.base import PerInputStrategy
 from demoner.demonstrations.templates import TEMPLATES, template_named
 from demoner.errors import DemonerError
 from demoner.model.demo_source import DemoSource, PerInputSource, Renderer
 from demoner.model.network import Network
 from demoner.settings import Settings
 from demoner.store.demonstrations import FixedDemonstration
-from demoner.store.manifest import Manifest
+from demoner.store.manifest import Manifest, damaged
 
 
 def restore_demo_source(
@@ -20,11 +21,13 @@ def restore_demo_source(
     stored = manifest.demonstrations
     if isinstance(stored, FixedDemonstration):
         return stored.source()
-    on_this_device = manifest.settings | {"device": str(network.encoder.device)}
+    on_this_device: dict[str, Any] = manifest.settings | {"device": str(network.encoder.device)}
     settings = Settings.model_construct(**on_this_device)
     strategy = strategy_named(
         _built_in_or_given("strategy", settings.strategy, STRATEGIES, own_strategy, path)
     )
+    if not isinstance(strategy, PerInputStrategy):
+        raise damaged(path, f"the strategy {settings.strategy} chooses from no pool")
     template = template_named(
         _built_in_or_given("template", settings.template, TEMPLATES, own_template, path)
     )
