@@ -70,7 +70,7 @@ class Manifest(BaseModel):
             held[name] = EVIDENCE[name].user_text
         if "search" in self.reports:
             held[REPORT_FILES["search"]] = "the training mentions that the search tried"
-        if getattr(self.word_style, "holds_text", False):
+        if self.word_style.holds_text:
             held["word_style"] = "training words in its rules for splitting text"
         return {part: text for part, text in held.items() if text}
 
