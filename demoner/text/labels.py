@@ -45,7 +45,7 @@ def relabel(sentences: Iterable[Sentence], names: Mapping[str, str]) -> list[Sen
 
 
 def _relabelled(sentence: Sentence, names: Mapping[str, str]) -> Sentence:
-    labels = {item.label for item in (*sentence.spans, *sentence.inner)}
+    labels = {span.label for span in sentence.spans} | {entity.label for entity in sentence.inner}
     if OUTSIDE not in labels and all(names.get(label, label) == label for label in labels):
         return sentence
     renamed = [

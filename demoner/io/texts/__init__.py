@@ -9,9 +9,10 @@ from demoner.io.files import UNDECODED, InputFile, open_file
 from demoner.io.format_choice import choose_format
 from demoner.io.parsing.data_sets import data_set_records, in_memory, is_data_set
 from demoner.io.reading import Reading, RecordError, is_path
-from demoner.io.texts.formats import TEXT_FORMATS, settings_that_fit
+from demoner.io.texts.formats import TEXT_FORMATS
 from demoner.io.texts.prose import read_folder
 from demoner.io.texts.records import BadRecord, Batches, texts_of
+from demoner.io.texts.shared_flags import settings_that_fit
 from demoner.settings import ReadSettings
 from demoner.text.sentence import Sentence
 
