@@ -8,8 +8,8 @@ from record import record
 
 import demoner
 from demoner.evaluation.calibration import Calibration
-from demoner.evaluation.scores import score
-from demoner.io.readers import read_labelled
+from demoner.evaluation.scores import gold_entities, score
+from demoner.io.labelled import read_labelled
 from demoner.text.sampling import fixed_sample
 
 if __name__ == "__main__":
@@ -20,12 +20,13 @@ if __name__ == "__main__":
     tagger = demoner.Tagger.from_pretrained(options.model)  # One that was trained with no dev data.
     dev = fixed_sample(read_labelled(options.dev), 100)
     test = fixed_sample(read_labelled(options.test), 400)
-    held, found = (tagger.predict([item.words for item in part]) for part in (dev, test))
-    calibration = Calibration.fitted([item.entities for item in dev], held)
-    assert calibration
-    gold, figures = [item.entities for item in test], {}
+    on_dev = tagger.predict([sentence.words for sentence in dev])
+    on_test = tagger.predict([sentence.words for sentence in test])
+    calibration = Calibration.fitted(gold_entities(dev), on_dev)
+    assert calibration, "too few entities were predicted on dev"
+    figures = {}
     for name, scaled in (("before", float), ("after", calibration)):
-        kept = [[entity for entity in row if scaled(entity.score or 0) >= 0.9] for row in found]
-        scores = score(gold, kept)
+        kept = [[entity for entity in row if scaled(entity.score or 0) >= 0.9] for row in on_test]
+        scores = score(gold_entities(test), kept)
         figures[name] = {"precision": scores["precision"], "entities": sum(map(len, kept))}
     record(options.name, shlex.join(["python", *sys.argv]), figures)

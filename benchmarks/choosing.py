@@ -11,7 +11,7 @@ from typing import Any
 from record import record
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.labelling.choosing import first_batch, next_batch, unseen
 from demoner.store.model import LoadedModel
 from demoner.text.sampling import fixed_sample
@@ -38,11 +38,13 @@ def main() -> None:
         print(runs[-1], flush=True)
         return tagger._model
 
-    shuffled, model = random.Random(42).sample(pool, len(pool)), None
+    shuffled = random.Random(42).sample(pool, len(pool))
+    model = None
     labelled: list[demoner.Sentence] = []
     for size in options.sizes:
         left = fixed_sample(unseen(pool, labelled), 500 if model else 0, size)
-        raw, count = [replace(sentence, spans=()) for sentence in left], size - len(labelled)
+        raw = [replace(sentence, spans=()) for sentence in left]
+        count = size - len(labelled)
         if model:
             chosen = next_batch(raw, model.predictor.predict(raw), count, labelled)
         else:

@@ -13,7 +13,7 @@ from torchcrf import CRF
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import demoner
-from demoner.store.location import read_description
+from demoner.store.manifest import read_manifest
 from demoner.text.schemes import iobes_tags
 
 Words = Sequence[Sequence[str]]
@@ -43,8 +43,9 @@ def demoner_timer(folder: Path, warm_up: Words) -> Timer:
 
 def pipeline_timer(folder: Path) -> Timer:
     """transformers' pipeline with the model's encoder and head, but no demonstration or CRF."""
-    tags = iobes_tags(read_description(folder)["labels"])
-    as_iob2 = [{"S": "B", "E": "I"}.get(tag[0], tag[0]) + tag[1:] for tag in tags]
+    tags = iobes_tags(read_manifest(folder).labels)
+    iob2_roles = {"O": "O", "B": "B", "S": "B", "I": "I", "E": "I"}
+    as_iob2 = [iob2_roles[tag[0]] + tag[1:] for tag in tags]
     model = AutoModelForTokenClassification.from_pretrained(folder, num_labels=len(tags))
     model.config.id2label = dict(enumerate(as_iob2))
     head = load_file(folder / "head.safetensors")
@@ -66,7 +67,7 @@ def plain_timer(folder: Path) -> Timer:
     weights = load_file(folder / "head.safetensors")
     crf = CRF(len(weights["head.bias"]), batch_first=True)
     crf.load_state_dict({name: weights[f"crf.{name}"] for name in crf.state_dict()})
-    parts = read_description(folder)["demonstrations"]["parts"]
+    parts = read_manifest(folder).demonstrations.parts
     demo = [word for part in parts for word in (tokenizer.sep_token, *part)]
     pad = torch.nn.utils.rnn.pad_sequence
 
@@ -77,13 +78,16 @@ def plain_timer(folder: Path) -> Timer:
             batch = sentences[start : start + batch_size]
             rows = [[*words, *demo] for words in batch]
             inputs = tokenizer(rows, is_split_into_words=True, padding=True, return_tensors="pt")
-            states = encoder(**inputs).last_hidden_state
-            firsts = [
-                states[row, [inputs.word_ids(row).index(word) for word in range(len(words))]]
-                for row, words in enumerate(batch)
-            ]
-            emissions = pad(firsts, True) @ weights["head.weight"].T + weights["head.bias"]
-            mask = pad([torch.ones(len(words), dtype=torch.bool) for words in batch], True)
+            hidden_states = encoder(**inputs).last_hidden_state  # (batch, subwords, hidden)
+            word_states = []
+            for row, words in enumerate(batch):
+                word_ids = inputs.word_ids(row)
+                first_subwords = [word_ids.index(word) for word in range(len(words))]
+                word_states.append(hidden_states[row, first_subwords])
+            padded = pad(word_states, batch_first=True)  # (batch, words, hidden)
+            emissions = padded @ weights["head.weight"].T + weights["head.bias"]
+            is_word = [torch.ones(len(words), dtype=torch.bool) for words in batch]
+            mask = pad(is_word, batch_first=True)
             tags += crf.decode(emissions, mask)
         return tags
 

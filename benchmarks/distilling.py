@@ -14,10 +14,10 @@ from record import record
 from spacy.tokens import Doc, DocBin, Span
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.store.export.convert import export
 from demoner.text.sampling import fixed_sample
-from demoner.training import distilling
+from demoner.training.stages import distilling
 
 # With the larger number, spaCy has seen the teacher's labels about as often as the student.
 _SPACY_STEPS = {"spacy-25": 300, "spacy-taught": 2_000}
@@ -32,10 +32,12 @@ def seconds_of(work: Callable[[], object]) -> float:
 def train_spacy(sentences: Sequence[demoner.Sentence], folder: Path) -> None:
     """Its last weights are kept, as there is no dev data for demoner either."""
     folder.mkdir()
-    vocabulary, docs = spacy.blank("en").vocab, []
+    vocabulary = spacy.blank("en").vocab
+    docs = []
     for sentence in sentences:
-        docs.append(doc := Doc(vocabulary, list(sentence.words)))
+        doc = Doc(vocabulary, list(sentence.words))
         doc.ents = [Span(doc, span.start, span.end, span.label) for span in sentence.spans]
+        docs.append(doc)
     DocBin(docs=docs).to_disk(folder / "train.spacy")
     DocBin(docs=docs[:10]).to_disk(folder / "dev.spacy")
     for command in (
@@ -62,7 +64,7 @@ def main() -> None:
 
     # spaCy learns from the same labels as the student, which saves labelling the text twice.
     taught: list[demoner.Sentence] = []
-    label = distilling._taught
+    label = distilling.taught_examples
 
     def label_and_keep(*arguments: object) -> object:
         examples = label(*arguments)
@@ -73,7 +75,7 @@ def main() -> None:
     training = seconds_of(
         lambda: demoner.train(train=options.train, output=teacher, threads=threads)
     )
-    with patch.object(distilling, "_taught", label_and_keep):
+    with patch.object(distilling, "taught_examples", label_and_keep):
         distilled = seconds_of(
             lambda: demoner.distill(model=teacher, unlabeled=text, output=student, threads=threads)
         )

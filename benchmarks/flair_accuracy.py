@@ -13,8 +13,8 @@ from record import record
 
 from demoner import Sentence, Span
 from demoner.evaluation.scored_sets import read_test
-from demoner.evaluation.scores import score
-from demoner.io.readers import read_labelled
+from demoner.evaluation.scores import gold_entities, score
+from demoner.io.labelled import read_labelled
 from demoner.io.writers import as_record
 from demoner.runtime.escaping import json_line
 from demoner.settings import ReadSettings
@@ -73,7 +73,7 @@ def main() -> None:
     if options.predictions:
         lines = [f"{json_line(one)}\n" for one in map(as_record, test, predicted)]
         options.predictions.write_text("".join(lines), "utf-8")
-    scores = score([sentence.entities for sentence in test], predicted)
+    scores = score(gold_entities(test), predicted)
     figures = {"versions": result["versions"], "test": scores}
     record(options.name, shlex.join(["python", *sys.argv]), figures)
 

@@ -1,6 +1,7 @@
 """The grids' results as Markdown tables."""
 
 from collections.abc import Callable
+from functools import cache
 from statistics import fmean
 
 from record import RESULTS, ROOT
@@ -16,11 +17,18 @@ from demoner.experiments.summary import Comparison, MethodRuns, summarise
 TIMES = ("Seconds", "Seconds a sentence")
 
 
-def records_of(grid: Grid, folder: str) -> tuple[list[Record], list[str]]:
-    """The records of the grid's cells that have run, and the old defaults that some ran with."""
+@cache
+def stored_records(folder: str) -> list[Record]:
     stored = Results(RESULTS / folder).records()
     assert all(record["status"] == "done" for record in stored), f"{folder} has a failed cell"
-    found, changed = [], {}
+    return stored
+
+
+def records_of(grid: Grid, folder: str) -> tuple[list[Record], list[str]]:
+    """The records of the grid's cells that have run, and the old defaults that some ran with."""
+    stored = stored_records(folder)
+    found = []
+    changed = {}
     for cell in grid.cells:
         current = [item for item in stored if cell.deciding.items() <= item["settings"].items()]
         # These were asked for in the same words, whatever the defaults then were.
@@ -30,10 +38,13 @@ def records_of(grid: Grid, folder: str) -> tuple[list[Record], list[str]]:
             if item["chosen"].items() <= cell.stored.items()
             and cell.chosen.items() <= item["settings"].items()
         ]
-        for record in (current or alike)[-1:]:
-            found.append(record)
-            then = record["settings"]
-            changed |= {key: then[key] for key, now in cell.deciding.items() if then[key] != now}
+        matching = current or alike
+        if not matching:
+            continue
+        record = matching[-1]
+        found.append(record)
+        then = record["settings"]
+        changed |= {key: then[key] for key, now in cell.deciding.items() if then[key] != now}
     return found, [f"{key}={spell(value)}" for key, value in changed.items()]
 
 
@@ -49,14 +60,19 @@ def figure(row: MethodRuns | None, planned: int) -> str:
     if row.deviation is not None:
         text += f" ± {100 * row.deviation:.1f}"
     if difference := row.difference:
-        bounds = " to ".join(f"{100 * bound:+.1f}" for bound in difference.interval or ())
-        text += f" ({100 * difference.mean:+.1f}{bounds and '; '}{bounds})"
-    return text if len(row.records) == planned else f"{text}, {len(row.records)} of {planned} runs"
+        gain = f"{100 * difference.mean:+.1f}"
+        if difference.interval:
+            low, high = difference.interval
+            gain += f"; {100 * low:+.1f} to {100 * high:+.1f}"
+        text += f" ({gain})"
+    if len(row.records) != planned:
+        text += f", {len(row.records)} of {planned} runs"
+    return text
 
 
 def compact(grid: Grid, groups: list[Comparison]) -> str:
     """Methods down, corpora and sizes across."""
-    planned = len({(cell.place.sample, cell.settings.seed) for cell in grid.cells})
+    planned = len({(cell.data.sample, cell.settings.seed) for cell in grid.cells})
     columns = [{row.label: row for row in group.rows} for group in groups]
     labels = dict.fromkeys(label for column in columns for label in column)
     rows = [[label, *(figure(own.get(label), planned) for own in columns)] for label in labels]
@@ -110,7 +126,6 @@ def grid_table(
     grid = read_grid(ROOT / grid_file, dict(map(assignment, settings)))
     records, changed = records_of(grid, folder)
     table = form(grid, summarise(records, grid.baseline))
-    return (
-        f"**Stale:** measured when the defaults had {', '.join(changed)}.\n\n" * bool(changed)
-        + table
-    )
+    if changed:
+        return f"**Stale:** measured when the defaults had {', '.join(changed)}.\n\n{table}"
+    return table

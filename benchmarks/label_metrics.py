@@ -11,8 +11,8 @@ from record import record
 from demoner import Sentence
 from demoner.demonstrations.label_metrics import label_metrics
 from demoner.demonstrations.strategies import STRATEGIES
-from demoner.io.readers import read_labelled
-from demoner.settings import DemoSettings
+from demoner.io.labelled import read_labelled
+from demoner.settings import DemoSettings, ReadSettings
 from demoner.text.sampling import fixed_sample
 
 SEEDS = (22, 32, 42)
@@ -35,7 +35,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
-    cmeee = read_labelled(data / "cmeee_v2/dev.json")  # Its only labelled file, so it is halved.
+    # This is the only labelled file of CMeEE-V2, so it is halved.
+    cmeee = read_labelled(data / "cmeee_v2/dev.json", ReadSettings(flat=True))
     corpora = {
         "ontonotes": [read_labelled(data / f"ontonotes/{part}.txt") for part in ("dev", "test")],
         "mit_movie": [read_labelled(data / f"mit_movie/{part}.txt") for part in ("train", "test")],

@@ -14,7 +14,7 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 from record import record
 
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.io.writers import as_record
 from demoner.runtime.escaping import json_line
 
@@ -35,7 +35,8 @@ def timings(address: str) -> list[float]:
         found = []
         for _ in range(40):
             time.sleep(0.75)
-            assert (status := page.inner_text("#status")).startswith("Learning from"), status
+            status = page.inner_text("#status")
+            assert status.startswith("Learning from"), status
             found.append(page.evaluate(NEXT) / 1000)
         return found
 
@@ -46,7 +47,8 @@ if __name__ == "__main__":
     corpus = parser.parse_args().corpus
     with tempfile.TemporaryDirectory() as scratch:
         done = [f"{json_line(as_record(item))}\n" for item in read_labelled(corpus)[:100]]
-        (labels := Path(scratch, "labels.jsonl")).write_text("".join(done), "utf-8")
+        labels = Path(scratch, "labels.jsonl")
+        labels.write_text("".join(done), "utf-8")
         command = [sys.executable, "-m", "demoner", "label", corpus, "--no-browser", "--output"]
         with subprocess.Popen([*command, labels], stderr=subprocess.PIPE, text=True) as server:
             assert server.stderr

@@ -9,7 +9,7 @@ from record import record
 from running_text import typed
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.settings import ReadSettings
 from demoner.text.reach import learn_style, out_of_reach
 from demoner.text.sampling import fixed_sample

@@ -22,10 +22,15 @@ TAGGERS = {
 UNDER_THE_LIMIT = TAGGERS.keys() - {"demoner_int8", "flair", "span_marker"}
 
 
+def flair_f1(corpus: str) -> list[float]:
+    """In percent, for each sample of 25 sentences."""
+    return [100 * read_record(f"flair_{corpus}_25_{sample}")["test"]["f1"] for sample in SAMPLES]
+
+
 def flair_accuracy(*corpora: str) -> str:
     rows = []
     for corpus in corpora:
-        f1 = [100 * read_record(f"flair_{corpus}_25_{sample}")["test"]["f1"] for sample in SAMPLES]
+        f1 = flair_f1(corpus)
         rows.append([corpus, *(f"{one:.1f}" for one in f1), f"{fmean(f1):.1f} ± {stdev(f1):.1f}"])
     return markdown_table(Table("", ["Flair, by sample", *SAMPLES, "Mean"], rows))
 

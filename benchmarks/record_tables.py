@@ -50,19 +50,13 @@ def _by_corpus(kind: str) -> dict[str, Any]:
 
 def choosing() -> str:
     rows: dict[tuple[int, str], list[str]] = {}
-    for found in (records := _by_corpus("choosing")).values():
+    records = _by_corpus("choosing")
+    for found in records.values():
         for run in found["runs"]:
             cell = f"{100 * run['f1']:.1f} ({run['words']:,})"
             rows.setdefault((run["size"], run["method"]), []).append(cell)
     lines = [[f"{size}, {method}", *cells] for (size, method), cells in rows.items()]
     return markdown_table(Table("", ["Sentences", *records], lines))
-
-
-def weak() -> str:
-    records = _by_corpus("weak")
-    ways = dict.fromkeys(way for found in records.values() for way in found["f1"])
-    rows = [[way, *(f"{100 * one['f1'][way]:.1f}" for one in records.values())] for way in ways]
-    return markdown_table(Table("", ["Given", *records], rows))
 
 
 def calibration() -> str:
@@ -100,14 +94,24 @@ def scaling() -> str:
     )
 
 
-def second_opinions(kind: str, *variants: str) -> str:
-    """Each tagger's own F1, and what each of `variants` adds to it."""
-    titles = {"retyped": "Retyping", "terms": "Terms", "spoiled": "Terms, a tenth wrong"}
-    scores = {name: found["f1"] for name, found in _by_corpus(kind).items()}
-    rows = [
-        [name, f"{100 * f1['plain']:.1f}"]
-        + [f"{100 * f1[one]:.1f} ({100 * (f1[one] - f1['plain']):+.1f})" for one in variants]
-        for name, f1 in scores.items()
-        if f1.keys() >= set(variants)
-    ]
-    return markdown_table(Table("", ["Corpus", "Without", *map(titles.get, variants)], rows))
+def _with_gains(by_corpus: dict[str, dict[str, float]], titles: dict[str, str]) -> str:
+    """Each corpus' plain F1, and what each of the variants in `titles` adds to it."""
+    rows = []
+    for corpus, f1 in by_corpus.items():
+        row = [corpus, f"{100 * f1['plain']:.1f}"]
+        for variant in titles:
+            gain = f1[variant] - f1["plain"]
+            row.append(f"{100 * f1[variant]:.1f} ({100 * gain:+.1f})")
+        rows.append(row)
+    return markdown_table(Table("", ["Corpus", "Without", *titles.values()], rows))
+
+
+def retyping(kind: str) -> str:
+    """`kind` is how the records' names begin."""
+    by_corpus = {corpus: found["f1"] for corpus, found in _by_corpus(kind).items()}
+    return _with_gains(by_corpus, {"retyped": "Retyping"})
+
+
+def terms() -> str:
+    titles = {"terms": "Terms", "spoiled": "Terms, a tenth wrong"}
+    return _with_gains(read_record("term_rule_test")["f1"], titles)

@@ -8,18 +8,19 @@ from demoner.demonstrations.strategies import STRATEGIES
 from demoner.demonstrations.strategies.base import FixedStrategy
 from demoner.demonstrations.templates import TEMPLATES
 from demoner.icl.settings import IclSettings
-from demoner.io.readers import fields
-from demoner.io.readers.formats import FORMATS
-from demoner.io.readers.shapes import SHAPES
+from demoner.io import fields
+from demoner.io.formats import FORMATS
+from demoner.io.labelled.shapes import SHAPES
 from demoner.settings import Settings
 from demoner.settings.recipes import RECIPES
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines
-    )
+    lines = []
+    for row in [header, ["---"] * len(header), *rows]:
+        cells = [cell.replace("|", "\\|") for cell in row]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
 
 
 def value(setting: object) -> str:
@@ -50,11 +51,10 @@ def formats() -> str:
 
 
 def shapes() -> str:
-    needs = {False: "text", True: "words", "only": "words and no text"}
     rows = [
         [
             shape.name,
-            needs[shape.needs],
+            shape.needs,
             "any" if shape.gold is fields.SPANS else value(shape.gold[0]),
             shape.items.__doc__ or f"`{shape.edges[0]}`, `{shape.edges[1]}` and a label",
             " or ".join(shape.units),

@@ -9,7 +9,7 @@ import bert_score
 from record import record
 
 from demoner.demonstrations.retrieval import BertScoreSimilarity, Retriever
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.text.sampling import fixed_sample
 
 
@@ -29,7 +29,8 @@ def main() -> None:
     chosen = dict(zip(inputs, retriever(inputs), strict=True))
     ours = time.perf_counter() - started
 
-    timed, agreed = fixed_sample(inputs, options.calls), 0
+    timed = fixed_sample(inputs, options.calls)
+    agreed = 0
     started = time.perf_counter()
     for sentence in timed:
         f1 = bert_score.score(
@@ -39,7 +40,8 @@ def main() -> None:
             num_layers=retriever.similarity.layers,
             device="cpu",
         )[2]
-        agreed += pool[int(f1.argmax())] == chosen[sentence][0].sentence
+        if pool[int(f1.argmax())] == chosen[sentence][0].sentence:
+            agreed += 1
     a_call = (time.perf_counter() - started) / len(timed)
     figures = {
         "pool": len(pool),

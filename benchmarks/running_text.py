@@ -9,7 +9,7 @@ from typing import Any
 from record import record
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.text.sampling import fixed_sample
 
 NO_SPACE_BEFORE = {*".,;:!?)]%'", "'s", "'S", "n't", "'re", "'ve", "'ll", "'d", "'m", "..."}
@@ -20,12 +20,15 @@ def typed(sentences: Sequence[demoner.Sentence]) -> dict[str, Any]:
     """One text. A space follows a finished sentence, and a line break a headline or table row."""
     text, entities = "", []
     for sentence in sentences:
-        places, touches, in_quote = [], True, False
+        places = []
+        touches = True  # Whether the next word follows with no space.
+        in_quote = False
         for word in sentence.words:
             closes = word in NO_SPACE_BEFORE or (word == '"' and in_quote)
             text += word if touches or closes else f" {word}"
             places.append((len(text) - len(word), len(text)))
-            in_quote ^= word == '"'
+            if word == '"':
+                in_quote = not in_quote
             touches = word in NO_SPACE_AFTER or (word == '"' and in_quote)
         entities += [[places[s.start][0], places[s.end - 1][1], s.label] for s in sentence.spans]
         text += " " if text[-1] in '.!?"' else "\n"

@@ -13,7 +13,7 @@ from typing import Any
 
 from record import record
 
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 
 
 def predict(model: Path, title: str, text: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ import psutil
 from record import record
 
 from demoner import Tagger
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.text.sampling import fixed_sample
 
 
@@ -26,9 +26,11 @@ def ask(port: int, texts: list[str]) -> list[tuple[int, float]]:
     replies = []
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         for text in texts:
-            started, body = time.perf_counter(), json.dumps({"texts": [text]}).encode()
+            started = time.perf_counter()
+            body = json.dumps({"texts": [text]}).encode()
             connection.request("POST", "/entities", body, {"Content-Type": "application/json"})
-            (reply := connection.getresponse()).read()
+            reply = connection.getresponse()
+            reply.read()
             replies.append((reply.status, time.perf_counter() - started))
     return replies
 

@@ -12,7 +12,7 @@ from record import record
 import demoner
 from demoner.icl.local import LocalModel
 from demoner.icl.requests import Request
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.text.sampling import fixed_sample
 
 

@@ -20,6 +20,7 @@ if __name__ == "__main__":
             text, shift, side = place.get(name[-4:], (TAGGERS[name], (0, -14), "center"))
             axes.annotate(text, point, shift, textcoords="offset points", ha=side)
     axes.margins(0.18, 0.12)
-    axes.set_xticks(ticks := [300, 1_000, 3_000, 10_000], [f"{tick:,}" for tick in ticks])
+    ticks = [300, 1_000, 3_000, 10_000]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(ROOT / "docs" / "speed.png", dpi=110)

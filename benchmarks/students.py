@@ -17,8 +17,8 @@ from record import read_record, record
 from tagging import limits
 
 from demoner import Entity, Tagger
-from demoner.evaluation.scores import score
-from demoner.io.readers import read_labelled
+from demoner.evaluation.scores import gold_entities, score
+from demoner.io.labelled import read_labelled
 from demoner.text.sampling import fixed_sample
 
 Tag = Callable[[list[str]], list[list[Entity]]]
@@ -50,7 +50,8 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     os.environ["OMP_NUM_THREADS"] = str(options.threads)
     test = fixed_sample(read_labelled(options.test), 1000)
-    texts, gold = [item.text for item in test], [item.entities for item in test]
+    texts = [item.text for item in test]
+    gold = gold_entities(test)
     rates: dict[str, list[int]] = {}
 
     def count(name: str, sentences: slice, seconds: float) -> None:
@@ -60,7 +61,7 @@ def main() -> None:
     flair = options.flair and Peer(options.peers, "flair", options.flair[0], options.threads)
     found: dict[str, list[list[Entity]]] = {}
     matrix_rates = []
-    for number in range(_ROUNDS):  # In turns, so that a slow spell hits all.
+    for number in range(_ROUNDS):  # They take turns, so that a slow minute slows them all.
         # A slow tagger does a third of the text in each round, and a fast one all of it.
         third = slice(number * len(test) // _ROUNDS, (number + 1) * len(test) // _ROUNDS)
         matrix_rates.append(matrix_rate())

@@ -1,6 +1,7 @@
-"""Write the manual's tables, from the committed records and from the code's own tables.
+"""Write the manual's tables and figures, from the committed records and the code's own tables.
 
 A table goes between `<!-- FORM ARGUMENT... -->` and `<!-- end -->`, where FORM is one of FORMS.
+figures.py says how a figure in running text is marked. With --check, nothing is written.
 """
 
 import re
@@ -10,6 +11,7 @@ from functools import partial
 
 import record_tables
 import reference_tables
+from figures import with_current_figures
 from grid_tables import changes, compact, grid_table, timed, whole
 from peer_tables import flair_accuracy, tagging_speed, training_speed
 from record import ROOT
@@ -25,11 +27,11 @@ FORMS: dict[str, Callable[..., str]] = {
     "training": training_speed,
     "languages": record_tables.languages,
     "choosing": record_tables.choosing,
-    "weak": record_tables.weak,
     "calibration": record_tables.calibration,
     "students": record_tables.students,
     "scaling": record_tables.scaling,
-    "second-opinions": record_tables.second_opinions,
+    "retyping": record_tables.retyping,
+    "terms": record_tables.terms,
     "serving": record_tables.serving,
     "strategies": reference_tables.strategies,
     "formats": reference_tables.formats,
@@ -46,11 +48,20 @@ def filled(match: re.Match[str]) -> str:
     return f"{opening}\n{FORMS[form](*arguments)}\n\n{closing}"
 
 
-if __name__ == "__main__":
-    for path in sorted(ROOT.glob("docs/*.md")):
+def main(only_check: bool) -> None:
+    out_of_date = []
+    for path in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")]):
         page = path.read_text("utf-8")
-        current = MARKED.sub(filled, page)
-        if sys.argv[1:] != ["--check"]:
+        current = with_current_figures(MARKED.sub(filled, page))
+        if current == page:
+            continue
+        if only_check:
+            out_of_date.append(str(path.relative_to(ROOT)))
+        else:
             path.write_text(current, "utf-8")
-        elif current != page:
-            sys.exit(f"{path.name} is out of date: run python benchmarks/tables.py")
+    if out_of_date:
+        sys.exit(f"out of date: {', '.join(out_of_date)}; run python benchmarks/tables.py")
+
+
+if __name__ == "__main__":
+    main(only_check=sys.argv[1:] == ["--check"])

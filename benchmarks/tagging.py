@@ -17,9 +17,9 @@ from limit import encoder_operations, matrix_rate
 from record import record
 from transformers import AutoConfig, AutoTokenizer
 
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.store.export.convert import export
-from demoner.store.location import read_description
+from demoner.store.manifest import read_manifest
 from demoner.text.sampling import fixed_sample
 
 PEERS = ("flair", "span_marker", "pipeline")
@@ -47,7 +47,7 @@ def race(
             tried = {size: round(item.timer(trial, size), 2) for size in item.batch_sizes}
             results[name] |= {"batch_size": min(tried, key=tried.get), "trials": tried}
     rates = []
-    for number in range(rounds):  # In turns, so that a slow spell hits all.
+    for number in range(rounds):  # They take turns, so that a slow minute slows them all.
         rates.append(matrix_rate())
         for name, item in contestants.items():
             if number == 0 or not item.slow:
@@ -105,7 +105,7 @@ def main() -> None:
     everything = read_labelled(options.test)
     sentences = [list(item.words) for item in fixed_sample(everything, options.sentences)]
     warm_up = [list(item.words) for item in everything if list(item.words) not in sentences][:20]
-    encoder = read_description(model)["settings"]["encoder"]
+    encoder = read_manifest(model).settings["encoder"]
     flair = Peer(options.peers, "flair", options.flair, threads)
     span_marker = Peer(options.peers, "span-marker", encoder, threads)
     pipeline = pipeline_timer(model)

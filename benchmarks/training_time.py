@@ -11,7 +11,7 @@ from pathlib import Path
 from flair_accuracy import run_flair
 from record import record
 
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`--weak` on gold labels damaged on purpose, against adding them to the training data."""
+"""What noisy labels add to a few true ones. `--weak` trains on them exactly as `--train` does."""
 
 import argparse
 import random
@@ -9,7 +9,7 @@ from dataclasses import replace
 from record import record
 
 import demoner
-from demoner.io.readers import read_labelled
+from demoner.io.labelled import read_labelled
 from demoner.labelling.choosing import unseen
 from demoner.text.sampling import fixed_sample
 from demoner.text.sentence import labels_of
@@ -17,7 +17,9 @@ from demoner.text.sentence import labels_of
 
 def damaged(sentences: list[demoner.Sentence]) -> list[demoner.Sentence]:
     """A third of the entities are dropped, and a tenth of the rest get another type."""
-    generator, labels, found = random.Random(0), labels_of(sentences), []
+    generator = random.Random(0)
+    labels = labels_of(sentences)
+    found = []
     for sentence in sentences:
         spans = [span for span in sentence.spans if generator.random() > 1 / 3]
         for index, span in enumerate(spans):
@@ -33,11 +35,12 @@ if __name__ == "__main__":
     for name in ("name", "--train", "--pool", "--dev", "--encoder"):
         parser.add_argument(name)
     options = parser.parse_args()
-    train, dev = read_labelled(options.train), fixed_sample(read_labelled(options.dev), 300)
-    weak = damaged(fixed_sample(unseen(read_labelled(options.pool), [*train, *dev]), 200))
+    train = read_labelled(options.train)
+    dev = fixed_sample(read_labelled(options.dev), 300)
+    pool = unseen(read_labelled(options.pool), [*train, *dev])
+    weak = damaged(fixed_sample(pool, 200))
     ways = {
         "train": {"train": train},
-        "train and weak": {"train": train, "weak": weak},
         "both as train": {"train": [*train, *weak]},
     }
     figures = {
