@@ -63,7 +63,8 @@ def test_installed_outside_the_checkout_it_trains(route, tmp_path):
 
 def documented():
     """Each name in the manual's table of what is public, with its arguments if it shows any."""
-    rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs" / "python.md").read_text("utf-8"))
+    page = (ROOT / "docs" / "reference" / "python.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\| (`.*?) \|", page)
     return [found for row in rows for found in re.findall(r"`([\w.]+)(?:\((.*?)\))?`", row)]
 
 
