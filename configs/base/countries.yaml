@@ -1,0 +1,33 @@
+# Model-written lists, for add_labels.py.
+countries:
+  [Afghanistan, Albania, Algeria, America, Angola, Argentina, Armenia, Australia, Austria, Azerbaijan, Bahamas, Bahrain,
+   Bangladesh, Barbados, Belarus, Belgium, Belize, Benin, Bhutan, Bolivia, Bosnia, Bosnia and Herzegovina, Botswana, Brazil,
+   Britain, Brunei, Bulgaria, Burkina Faso, Burma, Burundi, Cambodia, Cameroon, Canada, Ceylon, Chad, Chile, China, Colombia,
+   Congo, Costa Rica, Croatia, Cuba, Cyprus, Czech Republic, Czechoslovakia, Democratic Republic of the Congo, Denmark,
+   Dominican Republic, East Germany, Ecuador, Egypt, El Salvador, England, Eritrea, Estonia, Ethiopia, Fiji, Finland, France,
+   Gabon, Gambia, Germany, Ghana, Great Britain, Greece, Guatemala, Guinea, Guyana, Haiti, Honduras, Hungary, Iceland, India,
+   Indonesia, Iran, Iraq, Ireland, Israel, Italy, Ivory Coast, Jamaica, Japan, Jordan, Kazakhstan, Kenya, Korea, Kosovo,
+   Kuwait, Kyrgyzstan, Laos, Latvia, Lebanon, Liberia, Libya, Lithuania, Luxembourg, Macedonia, Madagascar, Malawi, Malaysia,
+   Maldives, Mali, Malta, Mauritania, Mauritius, Mexico, Moldova, Monaco, Mongolia, Montenegro, Morocco, Mozambique, Myanmar,
+   Namibia, Nazi Germany, Nepal, Netherlands, New Zealand, Nicaragua, Niger, Nigeria, North Korea, Northern Ireland, Norway,
+   Oman, Ottoman Empire, Pakistan, Palestine, Panama, Papua New Guinea, Paraguay, People 's Republic of China, Persia, Peru,
+   Philippines, Poland, Portugal, Prussia, Qatar, Republic of China, Republic of Ireland, Roman Empire, Romania, Russia,
+   Russian Empire, Russian Federation, Rwanda, Samoa, Saudi Arabia, Scotland, Senegal, Serbia, Sierra Leone, Singapore,
+   Slovakia, Slovenia, Somalia, South Africa, South Korea, South Sudan, Soviet Union, Spain, Sri Lanka, Sudan, Sweden,
+   Switzerland, Syria, Taiwan, Tajikistan, Tanzania, Thailand, Togo, Tonga, Trinidad and Tobago, Tunisia, Turkey,
+   Turkmenistan, U.K., U.S, U.S., UAE, UK, US, USA, USSR, Uganda, Ukraine, United Arab Emirates, United Kingdom,
+   United States, United States of America, Uruguay, Uzbekistan, Venezuela, Vietnam, Wales, West Germany, Yemen, Yugoslavia,
+   Zambia, Zimbabwe]
+nationalities:
+  [Afghan, African, African American, African-American, Albanian, Algerian, American, Anglo-Saxon, Angolan, Arab, Argentine,
+   Argentinian, Armenian, Asian, Australian, Austrian, Austro-Hungarian, Azerbaijani, Bangladeshi, Basque, Bavarian,
+   Belarusian, Belgian, Bolivian, Bosnian, Brazilian, British, Bulgarian, Burmese, Byzantine, Cambodian, Canadian, Catalan,
+   Chilean, Chinese, Colombian, Croatian, Cuban, Cypriot, Czech, Czechoslovak, Danish, Dutch, East German, Ecuadorian,
+   Egyptian, English, Estonian, Ethiopian, European, Filipino, Finnish, Flemish, French, Georgian, German, Ghanaian, Greek,
+   Haitian, Hawaiian, Hungarian, Icelandic, Indian, Indonesian, Iranian, Iraqi, Irish, Israeli, Italian, Jamaican, Japanese,
+   Jewish, Jordanian, Kenyan, Korean, Kurdish, Latin American, Latvian, Lebanese, Libyan, Lithuanian, Macedonian, Malaysian,
+   Maltese, Mexican, Mongolian, Moroccan, Native American, Nepalese, Nigerian, North American, North Korean, Norwegian,
+   Ottoman, Pakistani, Palestinian, Persian, Peruvian, Philippine, Polish, Portuguese, Prussian, Puerto Rican, Roman,
+   Romanian, Russian, Saudi, Scandinavian, Scottish, Serbian, Singaporean, Slovak, Slovenian, Somali, South African,
+   South American, South Korean, Soviet, Spanish, Sri Lankan, Sudanese, Swedish, Swiss, Syrian, Taiwanese, Thai, Tibetan,
+   Tunisian, Turkish, Ugandan, Ukrainian, Uruguayan, Venetian, Venezuelan, Vietnamese, Welsh, West German, Yugoslav]
