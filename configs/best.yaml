@@ -1,3 +1,3 @@
-# More accurate than the default, for English. It gains more with --unlabeled.
+# The most accurate for English of the taggers with no base. It gains more with --unlabeled.
 encoder: roberta-base
 retype: true

@@ -7,7 +7,7 @@ from hypothesis import settings
 import demoner
 from demoner.cli import main
 from tests.encoders import folder_of  # noqa: F401
-from tests.helpers import TINY
+from tests.helpers import EXAMPLE, TINY
 from tests.mock_server import server  # noqa: F401
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # The workers have the cores between them.
@@ -63,6 +63,16 @@ def trained_on_the_example(tmp_path_factory, **settings):
 def model(tmp_path_factory):
     """The folder of a tiny tagger that has learned the example corpus, by the default strategy."""
     return trained_on_the_example(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def base(tmp_path_factory):
+    """The folder of a tiny base, which has learned to find the example corpus' types by name."""
+    output = tmp_path_factory.mktemp("pretrained") / "base"
+    flags = ["--encoder", TINY, "--steps", "120", "--learning-rate", "5e-3", "--threads", "1"]
+    train = str(EXAMPLE / "train.conll")
+    assert main(["pretrain", "--train", train, "--output", str(output), *flags]) == 0
+    return output
 
 
 @pytest.fixture(scope="session")

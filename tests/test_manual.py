@@ -25,8 +25,11 @@ from demoner.io.format_choice import Format
 from demoner.io.labelled.formats import LABELLED_FORMATS
 from demoner.model.heads import HEADS
 from demoner.model.network import Network
+from demoner.pretraining.run import pretrain
+from demoner.pretraining.settings import PretrainSettings
 from demoner.store import manifest
 from demoner.training.stages import STAGES
+from demoner.training.stages.calibration import Calibrating
 from tests.helpers import EXAMPLE, FIXTURES, ROOT, TINY
 
 PAGES = sorted(
@@ -68,8 +71,16 @@ def stand_in(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def stand_in_base(stand_in, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand_in_base")
+    given = {"train": EXAMPLE / "train.conll", "encoder": stand_in, "output": folder}
+    pretrain(PretrainSettings(**given, steps=30, learning_rate=5e-3))
+    return folder
+
+
 @pytest.fixture
-def clone(tmp_path, stand_in, monkeypatch):
+def clone(tmp_path, stand_in, stand_in_base, monkeypatch):
     """What the examples find in a clone, and the reader's own files."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
@@ -78,13 +89,15 @@ def clone(tmp_path, stand_in, monkeypatch):
     (tmp_path / "terms.tsv").write_text("Babbage Hall\tLOC\n")
     if not REAL_MODELS:
         monkeypatch.setattr("demoner.training.distilling.student.ENGLISH", TINY)
+        monkeypatch.setattr("demoner.base.description.SHIPPED", stand_in_base)
         for name in ("bert-base-cased", "dslim/bert-base-NER", "bert-base-multilingual-cased"):
             shutil.copytree(stand_in, tmp_path / name)
     return tmp_path
 
 
-def with_a_smaller_llm(example):
+def made_smaller(example):
     smaller = example.replace("SmolLM2-360M", "SmolLM2-135M").replace("--limit 10", "--limit 2")
+    smaller = re.sub(r"--steps \d+", "--steps 2", smaller)
     return re.sub(r"(max[-_]tokens[ =])\d+", r"\g<1>16", smaller)
 
 
@@ -101,7 +114,7 @@ def test_the_examples_run(page, clone, cli, model):
         shutil.copytree(model, clone / "my-tagger")
     for language, example, shown in examples(page):
         if not REAL_MODELS:
-            example = with_a_smaller_llm(example)
+            example = made_smaller(example)
         if language == "python":
             exec(example, {"__name__": "example"})
             continue
@@ -164,7 +177,7 @@ def test_the_guides_evidence_is_weighed_stored_and_declared(add_line, guide, tmp
 
 def test_the_guides_stage_is_applied_before_the_tagger_is_saved(guide, stand_in, tmp_path):
     data = [{"tokens": ["Ada", "left", "Oslo"], "tags": ["B-PER", "O", "B-LOC"]}]
-    STAGES.insert(-1, guide["RememberMentions"])
+    STAGES.insert(STAGES.index(Calibrating), guide["RememberMentions"])
     try:
         demoner.train(train=data, encoder=stand_in, epochs=1, output=tmp_path / "model")
     finally:

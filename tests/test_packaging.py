@@ -53,6 +53,8 @@ def test_installed_outside_the_checkout_it_trains(route, tmp_path):
     printed = run(site / "bin" / "demoner", "train", "--encoder", TINY, "--epochs", "1", **outside)
     assert "Saved the model" in printed
     if route == "wheel":
+        named = ["predict", "--types", "person", "--text", "They met Ada King."]
+        assert '"text": "Ada King"' in run(site / "bin" / "demoner", *named, **outside)
         export = shutil.copytree(FIXTURES / "models" / "export-v1", tmp_path / "export")
         assert run(sys.executable, "-c", IN_SPACY, export, **outside) == "Ada King\n"
         program, place = [site / "bin" / "demoner"], {"cwd": tmp_path, "PYTHONPATH": str(site)}

@@ -18,7 +18,7 @@ def test_arguments_win_over_the_file_and_the_file_over_the_recipe(write):
     [
         ("epoch: 3", "data.txt: unknown setting 'epoch' .did you mean 'epochs'"),
         ("recipe: papr", "did you mean 'paper'"),
-        ("epochs: 0", "epochs cannot be 0"),
+        ("epochs: -1", "epochs cannot be -1"),
         ("label_words: PER", "NAME=value"),
         ("a: b\nc: [", "line 2: not valid YAML"),
     ],
@@ -41,7 +41,7 @@ def test_every_difference_between_the_recipes_is_a_setting():
 
 
 def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs" / "settings.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "settings.md").read_text("utf-8")
     assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
 
 

@@ -1,3 +1,6 @@
 config: protocol.yaml
 sample: [42, 1337, 2021, 5555, 9999]
-strategy: [none, popular]
+rows:
+  - strategy: [none, popular]
+  - {strategy: none, base: auto, epochs: [0, null]}
+baseline: {strategy: none, base: none, epochs: null}

@@ -5,3 +5,4 @@ size: 25
 sample: [42, 1337, 2021]
 test_limit: 1000
 strategy: popular
+base: none

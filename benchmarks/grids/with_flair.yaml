@@ -5,6 +5,6 @@ sample: 42
 test_limit: 100
 baseline: {llm: null, strategy: none}
 rows:
-  - strategy: none
+  - {strategy: none, base: none}
   - {llm: HuggingFaceTB/SmolLM2-360M-Instruct, max_tokens: 48, concurrency: 25}
   - {system: Flair, predictions: "flair_{size}_{sample}.jsonl"}

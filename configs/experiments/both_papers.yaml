@@ -7,6 +7,7 @@ test_limit: 100
 baseline: {llm: null, strategy: none}
 rows:
   - strategy: [none, popular, kshot, lsp]
+    base: none
   - llm: HuggingFaceTB/SmolLM2-360M-Instruct
     max_tokens: 48
     concurrency: 25

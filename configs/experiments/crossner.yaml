@@ -3,5 +3,5 @@
 corpus: [politics, science, music, literature, ai]
 seed: [42, 43, 44]
 rows:
-  - strategy: [none, popular]
+  - {strategy: [none, popular], base: [none, auto]}
   - config: ../best.yaml

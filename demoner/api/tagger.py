@@ -1,25 +1,28 @@
 """`train`, `distill` and `Tagger`."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from demoner.api.inputs import input_records
+from demoner.base.choice import ChosenTagger
 from demoner.display.notebook import ShownEntities, ShownScores
 from demoner.evaluation.scored_sets import read_test
 from demoner.model.demo_source import FixedSource
 from demoner.settings import ReadSettings, RunSettings, resolve, validate
 from demoner.settings.distilling import DistillSettings
+from demoner.settings.taggers import TaggerSettings
 from demoner.store.loading import load, packed, unpacked
 from demoner.store.model import LoadedModel
 from demoner.store.on_hub import locate, push
 from demoner.text.sentence import Entity
-from demoner.training.data import load_data, settled
+from demoner.training.data import load_data
+from demoner.training.settling import settled
 
 
 class Tagger:
-    """A named-entity tagger. Get one from `demoner.train` or `Tagger.from_pretrained`."""
+    """A named-entity tagger. Get one from `demoner.train`, `from_base` or `from_pretrained`."""
 
     def __init__(self, model: LoadedModel, device: str = "auto", **functions: Any) -> None:
         self._model = model
@@ -54,6 +57,28 @@ class Tagger:
         model = load(locate(path, revision), running, strategy, template)
         model.predictor = model.predictor.with_terms(terms, ReadSettings())
         return cls(model, running.device, strategy=strategy, template=template)
+
+    @classmethod
+    def from_base(
+        cls,
+        types: str | Sequence[str] | None = None,
+        *,
+        demos: Any = None,
+        label_words: Mapping[str, str] | None = None,
+        base: str | os.PathLike[str] | None = None,
+        terms: Any = None,
+        device: Any = "auto",
+        **reading: Any,
+    ) -> "Tagger":
+        """A tagger with no training, from the types' names, a few labelled sentences, or both.
+
+        `base` is a folder from `demoner pretrain`. `reading` has the settings for reading `demos`.
+        """
+        validate(ReadSettings, reading)
+        given = {"types": types, "demos": demos, "label_words": label_words or {}, "base": base}
+        given |= {"terms": terms, "device": device or "auto"}
+        settings = validate(TaggerSettings, given | reading)
+        return cls(ChosenTagger(settings).load(), settings.device)
 
     def save_pretrained(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         self._model.save(Path(path), overwrite=overwrite)

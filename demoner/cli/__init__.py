@@ -24,6 +24,7 @@ _COMMANDS = (
     "serve",
     "distill",
     "export",
+    "pretrain",
     "demos",
     "convert",
     "check",

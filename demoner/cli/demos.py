@@ -1,6 +1,7 @@
 """Show the demonstration that the encoder reads after an input."""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from demoner.cli import flags
@@ -15,7 +16,8 @@ from demoner.settings import Settings, resolve
 from demoner.text.documents import as_input
 from demoner.text.sentence import Sentence
 from demoner.text.words import WordStyle
-from demoner.training.data import load_data, settled
+from demoner.training.data import load_data
+from demoner.training.settling import settled
 
 _SETTINGS = (
     "train",
@@ -29,6 +31,7 @@ _SETTINGS = (
     "label_tokens",
     "retrieval_model",
     "encoder",
+    "base",
     "attention",
     "seed",
     "device",
@@ -68,8 +71,7 @@ def _of_model(
     for name in given:
         if name not in _ALLOWED_WITH_A_MODEL:
             raise DemonerError(f"--model has its own {name}; give one or the other")
-    model, _ = tagger_flags.load_model(options)
-    predictor = model.predictor
+    predictor = tagger_flags.chosen_tagger(options).load().predictor
     return predictor.demo_source, predictor.network.subwords, predictor.word_style
 
 
@@ -85,5 +87,6 @@ def _of_settings(settings: Settings) -> tuple[DemoSource, Subwords, WordStyle]:
         notice("the search chooses during training; these are the mentions that it starts from")
     vocabulary = vocabulary_for(settings, data.word_style)
     render = renderer_for(settings, data.labels, vocabulary, vocabulary.layout)
+    render = replace(render, names_first=settings.uses_base)
     source = demo_source_for(settings, data.pool(settings), render)
     return source, vocabulary.subwords, data.word_style

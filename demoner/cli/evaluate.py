@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 
+from demoner.base.choice import ChosenTagger
 from demoner.cli import flags
 from demoner.cli.flags import tagger_flags
 from demoner.display.html import evaluation_html, write_page
@@ -22,9 +23,8 @@ from demoner.text.sentence import Sentence
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_scoring(parser, required=True)
-    source = parser.add_mutually_exclusive_group(required=True)
-    tagger_flags.add_models(source)
-    flags.add_files(source, "predictions", "the same records, as predicted")
+    tagger_flags.add_tagger(parser, several=True)
+    flags.add_files(parser, "predictions", "in place of a tagger: the same records, as predicted")
     flags.add_html(parser, "write a page of the mistakes")
     flags.add_threshold(parser)
     tagger_flags.add_model_options(parser)
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    for files in (options.test, options.predictions, options.terms):
+    for files in (options.test, options.predictions, options.terms, options.demos):
         check_not_an_input(options.html, *each_source(files))
     if options.predictions:
         records, predictions = _from_file(options)
@@ -48,6 +48,8 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _from_file(options: argparse.Namespace) -> tuple[list[Sentence], dict[str, Entities]]:
+    if options.models or flags.given(options, tagger_flags.BASE_SETTINGS):
+        raise DemonerError("--predictions takes the place of a tagger; give one or the other")
     for flag in ("threshold", "terms"):
         if getattr(options, flag):
             raise DemonerError(f"--{flag} needs --model; for a file, give it to predict")
@@ -61,7 +63,7 @@ def _from_file(options: argparse.Namespace) -> tuple[list[Sentence], dict[str, E
 def _from_taggers(options: argparse.Namespace) -> tuple[list[Sentence], dict[str, Entities]]:
     taggers = tagger_flags.each_tagger(options)
     # Every folder is looked at first, so that a mistyped name does not wait for the others' turns.
-    labels = {name: tagger_flags.model_labels(own) for name, own in taggers.items()}
+    labels = {name: tagger.labels for name, tagger in taggers.items()}
     spelling = {label_key(label): label for own in labels.values() for label in own}
     known = list(spelling.values())
     test = read_labelled(options.test, flags.reading(options), role="test", known_labels=known)
@@ -69,7 +71,7 @@ def _from_taggers(options: argparse.Namespace) -> tuple[list[Sentence], dict[str
     records = [test[index] for index in indices]
 
     predictions: dict[str, Entities] = {}
-    for name, own in taggers.items():
+    for name, tagger in taggers.items():
         if len(taggers) > 1:
             notice(f"scoring {name}")
         # Two taggers may spell one type differently, and the test data has only one spelling.
@@ -77,13 +79,16 @@ def _from_taggers(options: argparse.Namespace) -> tuple[list[Sentence], dict[str
         warn_of_unseen_types(records, "test", list(renamed.values()))
         predictions[name] = [
             [replace(entity, label=renamed[entity.label]) for entity in entities]
-            for entities in _predict(records, own)
+            for entities in _predict(records, tagger, options)
         ]
     return records, predictions
 
 
-def _predict(records: list[Sentence], options: argparse.Namespace) -> Entities:
-    model, workers = tagger_flags.load_model(options)
+def _predict(
+    records: list[Sentence], tagger: ChosenTagger, options: argparse.Namespace
+) -> Entities:
+    model = tagger.load()
+    workers = tagger_flags.other_processes(options)
     notice(f"tagging on {model.describe_device()}")
     found = model.predictor.predict(records, workers, "scoring")
     return [prediction.above(options.threshold) for prediction in found]

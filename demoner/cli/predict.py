@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, tee
 
+from demoner.base.choice import ChosenTagger
 from demoner.cli import flags
 from demoner.cli.flags import excluding, tagger_flags
 from demoner.display import outputs
@@ -23,7 +24,7 @@ _RECORDS_AT_ONCE = 512
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    tagger_flags.add_model(parser, required=True)
+    tagger_flags.add_tagger(parser)
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("file", nargs="?", metavar="FILE", help="a file, a folder, or - for stdin")
     source.add_argument("--text", help="one text")
@@ -39,10 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    inputs = [options.file, *each_source(options.terms), *each_source(options.exclude)]
+    inputs = [options.file]
+    for files in (options.terms, options.demos, options.exclude):
+        inputs += each_source(files)
     check_not_an_input(options.html, *inputs)
     if options.exclude and not options.least_confident:
         raise DemonerError("--exclude needs --least-confident")
+    tagger = tagger_flags.chosen_tagger(options, reads_text=True)
     known = excluding.excluded(options)
     source = [options.text] if options.file is None else options.file
     stream = read_inputs(source, flags.reading(options), skip_bad=options.skip_bad)
@@ -51,9 +55,9 @@ def run(options: argparse.Namespace) -> None:
 
     if options.least_confident:
         sentences = (unseen(split_documents(batch), known) for batch in batches)
-        tagged = least_confident(_tag(sentences, options), options.least_confident, known)
+        tagged = least_confident(_tag(tagger, sentences, options), options.least_confident, known)
     else:
-        tagged = _tag(batches, options)
+        tagged = _tag(tagger, batches, options)
     results = ((record, prediction.above(options.threshold)) for record, prediction in tagged)
     if options.html:
         to_print, to_show = tee(results)
@@ -64,10 +68,11 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _tag(
-    batches: Iterable[list[Sentence]], options: argparse.Namespace
+    tagger: ChosenTagger, batches: Iterable[list[Sentence]], options: argparse.Namespace
 ) -> Iterator[tuple[Sentence, Prediction]]:
     """Loads the model now, and tags each batch only when its results are asked for."""
-    model, workers = tagger_flags.load_model(options)
+    model = tagger.load()
+    workers = tagger_flags.other_processes(options)
     if options.file == "-" and workers and workers.count > 1:
         raise DemonerError("several processes cannot share standard input; give a file")
     device = model.describe_device()

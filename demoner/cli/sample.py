@@ -80,7 +80,8 @@ def _choose_to_label(known: list[Sentence], options: argparse.Namespace) -> list
         available = plural(len(pool), "different sentence")
         raise DemonerError(f"{options.file}: cannot draw {count:,} sentences from {available}")
     if options.model:
-        model, workers = tagger_flags.load_model(options)
+        model = tagger_flags.chosen_tagger(options).load()
+        workers = tagger_flags.other_processes(options)
         pool = fixed_sample(pool, pool_size(count), options.seed)
         predictions = model.predictor.predict(pool, workers, "tagging")
         chosen = next_batch(pool, predictions, count, known, options.seed)

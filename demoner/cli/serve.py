@@ -10,7 +10,7 @@ from demoner.runtime.reporting import notice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    tagger_flags.add_model(parser, required=True)
+    tagger_flags.add_tagger(parser)
     parser.add_argument("--host", default="127.0.0.1", help="(default: this machine only)")
     flags.add_port(parser, 8000)
     for flag, default, text in (
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    tagger = tagger_flags.chosen_tagger(options)
     for library in ("fastapi", "uvicorn"):
         require("serve", library, "web")
 
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> None:
     with web.bound(options.host, options.port) as listener:
         if not key and not web.is_loopback(listener):
             notice("warning: other machines can use this server with no key; set DEMONER_API_KEY")
-        model, _ = tagger_flags.load_model(options)
+        model = tagger.load()
         notice(f"tagging on {model.describe_device()}")
         app = server.make_app(
             Tagger(model), key=key, max_bytes=options.max_bytes, max_waiting=options.max_waiting

@@ -9,7 +9,8 @@ from demoner.display.tables import print_scores, print_trials
 from demoner.runtime.reporting import is_first_process
 from demoner.settings import Settings, resolve
 from demoner.store.location import RUNS, check_destination, fresh_destination
-from demoner.training.data import load_data, settled
+from demoner.training.data import load_data
+from demoner.training.settling import settled
 
 # The settings that --help shows first.
 _MAIN = (

@@ -10,6 +10,7 @@ from demoner.text.labels import every_label
 from demoner.text.sentence import Sentence
 
 _SPARSE_SHARE = 0.3
+_SENTENCES_A_TYPE = 100
 _DENSE_ATTEMPTS = 200
 
 
@@ -71,3 +72,15 @@ def _greedy(
             chosen.remove(index)
             counts.subtract(own)
     return [pool[index] for index in chosen]
+
+
+def enough_of_each_type(sentences: Sequence[Sentence]) -> list[int]:
+    """The indices of the first 100 sentences, and of the first 100 that hold each type."""
+    holders: dict[str, list[int]] = {}
+    for index, sentence in enumerate(sentences):
+        for label in {span.label for span in sentence.spans}:
+            holders.setdefault(label, []).append(index)
+    chosen = set(range(len(sentences))[:_SENTENCES_A_TYPE])
+    for indices in holders.values():
+        chosen.update(indices[:_SENTENCES_A_TYPE])
+    return sorted(chosen)

@@ -91,7 +91,8 @@ class Cell:
         data = validate(CellData, {key: given.pop(key) for key in _DATA_KEYS & set(given)})
         source = None
         if isinstance(given.get("source"), Mapping):
-            inherited = {key: given.get(key) for key in ("encoder", "device")}
+            inherited = {key: given.get(key) for key in ("encoder", "base", "device")}
+            given["base"] = "none"  # The source takes the place of a base.
             source = cls.of({"strategy": "none", **inherited, **given.pop("source")})
         cell = cls(data, _settings_that_matter(given, data), source)
         used = {"sample": _sample_of(data), "dev": data.dev if cell.needs_dev else None}
@@ -123,8 +124,12 @@ class Cell:
 
     @cached_property
     def chosen(self) -> dict[str, Any]:
-        """The settings that differ from the recipe's, and the recipe if it is not the default."""
-        defaults = default_values(self.kind, self.stored.get("recipe")) | {"recipe": "fast"}
+        """The settings that differ from the recipe's, and the recipe if it is not the default.
+
+        A base is always named, since it brings in labelled data that other systems do not see.
+        """
+        defaults = default_values(self.kind, self.stored.get("recipe"))
+        defaults = defaults | {"recipe": "fast", "base": "none"}
         return {key: value for key, value in self.stored.items() if value != defaults[key]}
 
     @cached_property
@@ -207,6 +212,9 @@ def _settings_that_matter(given: dict[str, Any], data: CellData) -> AnySettings:
         template_named(settings.template)  # A mistyped name is refused even where it is unused.
         strategy = strategy_named(settings.strategy)
         given = strategy.own_defaults | given
+        if not resolve(**given).uses_base:
+            given["base"] = "none"
+        settings = resolve(**given)
         if picked := strategy.pick(settings.model_copy(update={"demos": data.demos})):
             given["strategy"] = picked[0]
             settings = _build(given)
@@ -220,13 +228,15 @@ def _unused_settings(settings: AnySettings, data: CellData) -> set[str]:
     is_prompt = isinstance(settings, IclSettings)
     retypes = isinstance(settings, Settings) and settings.retype
 
+    uses_base = isinstance(settings, Settings) and settings.uses_base
+
     unused = {key for one in (*STRATEGIES.values(), *METHODS.values()) for key in one.own_settings}
     unused -= set(strategy.own_settings)
     if isinstance(settings, IclSettings):
         unused -= set(settings.asking.own_settings)
     if not strategy.shows_anything:
         unused |= {"template", "label_tokens"}
-        if not is_prompt and not retypes:
+        if not (is_prompt or retypes or uses_base):
             unused |= {"label_words", "label_style"}
     if isinstance(settings, Settings) and settings.source is not None and not retypes:
         unused.add("encoder")

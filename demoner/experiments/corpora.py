@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from demoner.base.description import base_folder
 from demoner.errors import DemonerError, unknown_name
 from demoner.evaluation.predictions import read_predictions
 from demoner.evaluation.scored_sets import scored_indices
@@ -15,7 +16,7 @@ from demoner.experiments.grid import Grid
 from demoner.experiments.outside import OutsideSettings
 from demoner.io.labelled import is_tags_of_words_file, read_labelled
 from demoner.io.unlabeled import read_unlabeled
-from demoner.settings import ReadSettings
+from demoner.settings import ReadSettings, Settings
 from demoner.text.documents import split_documents
 from demoner.text.sampling import covering_sample
 from demoner.text.sentence import Entity, Sentence
@@ -81,6 +82,9 @@ class Corpora:
             name = getattr(cell.settings, key, None)
             if name and Path(name).is_dir():
                 summary[key] = {"hash": self._once(["model", name], _weights_digest, Path(name))}
+        if isinstance(cell.settings, Settings) and cell.settings.uses_base:
+            base = base_folder(cell.settings.base)  # A later release may ship another.
+            summary["base"] = {"hash": self._once(["model", base], _weights_digest, base)}
         return summary
 
     def terms(self, cell: Cell) -> Path | None:

@@ -46,7 +46,9 @@ def _words(sentences: Sequence[Sentence]) -> int:
 def _pace(settings: Settings, train: list[Sentence]) -> _Pace:
     """The first step is not timed, since it also sets up the optimiser."""
     plain = {name: getattr(settings, name) for name in settings.model_fields_set & _PACE_SETTINGS}
-    settings = resolve(**plain, train=train, strategy="none", head_start="random", average=0)
+    settings = resolve(
+        **plain, base="none", train=train, strategy="none", head_start="random", average=0
+    )
     use_threads(settings.threads)
     data = load_data(settings)
     workers = Workers(settings.device).alone()

@@ -22,6 +22,7 @@ from demoner.text.documents import split_documents
 from demoner.text.sentence import Entity, Sentence
 from demoner.training.data import load_data
 from demoner.training.run import run
+from demoner.training.settling import with_encoder_of_base
 
 RunnableSettings = TypeVar("RunnableSettings", Settings, IclSettings)
 
@@ -45,12 +46,13 @@ def _scores(
 
 
 def train_source(settings: Settings, parts: Mapping[str, Part], output: Path) -> None:
-    settings = _with_data(settings, parts).model_copy(update={"resume": True})
+    settings = with_encoder_of_base(_with_data(settings, parts))
+    settings = settings.model_copy(update={"resume": True})
     run(settings, load_data(settings), output, Workers(settings.device).alone())
 
 
 def measure_tagger(settings: Settings, parts: Mapping[str, Part], keep_in: Path | None) -> Measured:
-    settings = _with_data(settings, parts)
+    settings = with_encoder_of_base(_with_data(settings, parts))
     workers = Workers(settings.device).alone()
     data = load_data(settings)
     started = time.perf_counter()

@@ -22,7 +22,8 @@ from demoner.store.loading import load
 from demoner.tagging.prediction import Predictor
 from demoner.text.sentence import Entity, Sentence, labels_of
 from demoner.text.terms import TermList
-from demoner.training.data import load_data, settled
+from demoner.training.data import load_data
+from demoner.training.settling import settled
 
 _BATCH = 60
 

@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
+from demoner.errors import DemonerError
 from demoner.text.sentence import Entity
 
 if TYPE_CHECKING:
@@ -16,8 +17,20 @@ if TYPE_CHECKING:
 
 
 class SpacyTagger:
-    def __init__(self, model: str, device: str, terms: Any, threshold: float) -> None:
+    """`from_base` has the arguments of `Tagger.from_base` that were given, in place of `model`."""
+
+    def __init__(
+        self,
+        model: str | None,
+        from_base: dict[str, Any],
+        device: str,
+        terms: Any,
+        threshold: float,
+    ) -> None:
+        if (model is None) == (not from_base):
+            raise DemonerError("give the component either a model, or types or demos")
         self._model = model
+        self._from_base = from_base
         self._device = device
         self._terms = terms
         self._threshold = threshold
@@ -28,6 +41,8 @@ class SpacyTagger:
         """Loaded at first use, since a saved pipeline names its own copy only after it is made."""
         from demoner.api.tagger import Tagger
 
+        if self._model is None:
+            return Tagger.from_base(**self._from_base, device=self._device, terms=self._terms)
         return Tagger.from_pretrained(self._model, device=self._device, terms=self._terms)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -77,10 +92,30 @@ def _with_entities(doc: Doc, entities: list[Entity]) -> Doc:
 
 @Language.factory(
     "demoner",
-    default_config={"device": "auto", "terms": None, "threshold": 0.0},
+    default_config={
+        "model": None,
+        "types": None,
+        "demos": None,
+        "label_words": None,
+        "base": None,
+        "device": "auto",
+        "terms": None,
+        "threshold": 0.0,
+    },
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
 )
 def make(
-    nlp: Language, name: str, model: str, device: str, terms: Any, threshold: float
+    nlp: Language,
+    name: str,
+    model: str | None,
+    types: Any,
+    demos: Any,
+    label_words: Any,
+    base: str | None,
+    device: str,
+    terms: Any,
+    threshold: float,
 ) -> SpacyTagger:
-    return SpacyTagger(model, device, terms, threshold)
+    options = {"types": types, "demos": demos, "label_words": label_words, "base": base}
+    from_base = {key: value for key, value in options.items() if value is not None}
+    return SpacyTagger(model, from_base, device, terms, threshold)

@@ -4,15 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from demoner.settings.schema import ReadSettings, RunSettings
+from demoner.settings.taggers import TaggerSettings
 from demoner.settings.values import Count, Location, setting
 
 
-class DistillSettings(RunSettings, ReadSettings):
+class DistillSettings(TaggerSettings):
     """Distilling"""
 
     model: Location | None = setting(None, "the teacher: a model folder or an export")
-    revision: str | None = setting(None, "for a teacher on the Hub: a branch, tag or commit")
     unlabeled: Any = setting(None, "raw text for the teacher to label")
     output: Location | None = setting(None, "the student's model folder")
     dev: Any = setting(None, "labelled data to score both on")

@@ -11,7 +11,11 @@ from demoner.settings.values import Count, Location, Names, Pairs, Rate, Score, 
 
 DATA_SETTINGS = ("train", "dev", "test", "demos", "unlabeled", "weak", "terms")
 # Each of these names a model: a folder, or a repository on the Hub.
-MODEL_SETTINGS = ("encoder", "source", "retrieval_model")
+MODEL_SETTINGS = ("encoder", "source", "retrieval_model", "base")
+# The two names, on the Hub, of the encoder that the package has a base for.
+_WITH_A_BASE = ("bert-base-cased", "google-bert/bert-base-cased")
+# That base was pre-trained with these at their defaults.
+_FIXED_BY_THE_BASE = ("drop_layers", "attention", "word_state", "head_start")
 
 # What stored settings hold in place of the user's paths and data.
 LOCAL_FOLDER = "<folder>"
@@ -99,6 +103,9 @@ class ModelSettings(SettingGroup):
     """The model"""
 
     encoder: Location = setting("bert-base-cased", "a Hugging Face encoder's name or folder")
+    base: Location = setting(
+        "auto", "a base tagger to start from: its folder, none, or auto for ours", neutral="none"
+    )
     source: Location | None = setting(None, "a trained tagger to adapt: its folder or name")
     transfer: Literal["embedder", "full"] = setting("embedder", "full takes the head and CRF too")
     drop_layers: Annotated[float, Field(ge=0, lt=1)] = setting(
@@ -118,7 +125,7 @@ class LearningSettings(SettingGroup):
     """Learning"""
 
     recipe: Literal["fast", "paper"] = setting("fast", "the defaults for the other settings")
-    epochs: Count | None = setting(None, "passes over the data (default: by its size)")
+    epochs: values.Whole | None = setting(None, "passes over the data (default: by its size)")
     batch_size: Count | None = setting(None, "sentences a step, in all (default: by the data)")
     learning_rate: Rate = setting(1.5e-4, "the peak learning rate of the encoder's top layer")
     layer_decay: Rate = setting(0.85, "each layer's learning rate, as a share of the next one's")
@@ -148,6 +155,26 @@ class LearningSettings(SettingGroup):
 
 
 class Settings(LearningSettings, ModelSettings, AppendingSettings, DemoSettings, DataSettings):
+    @property
+    def why_no_base(self) -> str | None:
+        """What keeps `base: auto` from using the package's base, if anything does."""
+        if self.recipe == "paper":
+            return "the paper's recipe has none"
+        if self.source is not None:
+            return "training starts from the source"
+        if self.encoder not in _WITH_A_BASE:
+            return f"ours is for {_WITH_A_BASE[0]}, and demoner pretrain makes others"
+        for name in _FIXED_BY_THE_BASE:
+            if getattr(self, name) != Settings.model_fields[name].default:
+                return f"ours was made with another {name}"
+        return None
+
+    @property
+    def uses_base(self) -> bool:
+        if self.base == "auto":
+            return self.why_no_base is None
+        return self.base != "none"
+
     def as_json(self) -> dict[str, Any]:
         """Data held in memory and functions are named, not copied."""
         return {name: _as_json(name, value) for name, value in self}
@@ -171,7 +198,7 @@ def without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Settings as JSON, with a placeholder for each of the user's paths. Hub names stay."""
     cleaned = dict(settings)
     for name, value in settings.items():
-        if value is None:
+        if value is None or (name == "base" and value in ("auto", "none")):
             continue
         if name in DATA_SETTINGS and value != _IN_MEMORY:
             cleaned[name] = _LOCAL_FILE

@@ -17,6 +17,10 @@ FEWEST_MENTIONS = 5
 
 
 def check_combination(settings: Settings) -> None:
+    if settings.uses_base and (settings.source or settings.recipe == "paper"):
+        raise DemonerError("--base cannot go with --source or --recipe paper; leave one out")
+    if settings.epochs == 0 and not settings.uses_base:
+        raise DemonerError("--epochs 0 needs a base, since no other tagger can do without training")
     strategy = strategy_named(settings.strategy, settings.template)
     template_named(settings.template)
     if strategy.draws_on_raw_text and not settings.unlabeled:

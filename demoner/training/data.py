@@ -82,20 +82,6 @@ def _digest(content: Any) -> str:
     return hashlib.sha256(json_line(content).encode()).hexdigest()
 
 
-def settled(settings: Settings) -> Settings:
-    """The settings, with the strategy that `auto` picks, and with the strategy's own defaults."""
-    strategy = strategy_named(settings.strategy)
-    if picked := strategy.pick(settings):
-        name, reason = picked
-        notice(f"strategy {settings.strategy} picked {name}: {reason}")
-        if settings.is_exhaustive:
-            notice("warning: there is no search without --strategy search")
-        return settings.model_copy(update={"strategy": name})
-    given = settings.model_fields_set
-    defaults = {name: value for name, value in strategy.own_defaults.items() if name not in given}
-    return settings.model_copy(update=defaults)
-
-
 def load_data(settings: Settings) -> TrainingData:
     checks.check_combination(settings)
     sources, reading = _sources(settings)

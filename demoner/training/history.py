@@ -30,6 +30,8 @@ class History:
 
     def add(self, **figures: float) -> None:
         """Add figures to the latest step."""
+        if not self.steps:  # A tagger from a base may have taken none.
+            return
         self.steps[-1] |= figures
         for tracker in self._trackers:
             tracker.log(figures, step=len(self.steps))

@@ -10,6 +10,7 @@ from demoner.settings import Settings
 from demoner.store.folder import TorchModel
 from demoner.store.location import fresh_destination
 from demoner.training.augmentation.term_screening import plausible_terms
+from demoner.training.base_start import BaseStart
 from demoner.training.checkpoints import Checkpoints
 from demoner.training.data import TrainingData
 from demoner.training.history import check_tracker
@@ -31,7 +32,8 @@ def run(
     log_folder = Path(f"{output or fresh_destination()}.logs")
 
     with reserved(output, workers, overwrite=settings.overwrite):
-        start = Start(settings, data, workers.device)
+        kind_of_start = BaseStart if settings.uses_base else Start
+        start = kind_of_start(settings, data, workers.device)
         pipeline = Pipeline.of(start, STAGES, settings, data)
         with job.checkpoints.during(workers, data.identity(settings), resume=settings.resume):
             with job.history.logged(settings.log_with, log_folder):
@@ -53,7 +55,8 @@ def _train_and_score(
     if data.test:
         job.reports["metrics"]["test"] = job.score(tagger, data.test, "scoring test")
     job.reports["history"] = job.history.report()
-    return TorchModel(tagger, start.vocabulary.tokenizer, settings.stored(), job.reports)
+    stored = settings.model_copy(update={"base": start.base}).stored()
+    return TorchModel(tagger, start.vocabulary.tokenizer, stored, job.reports)
 
 
 def _announce(settings: Settings, data: TrainingData, workers: Workers) -> None:

@@ -15,6 +15,8 @@ _LARGEST_BATCH_SIZE = 32
 _USUAL_EPOCHS = 20
 _FEWEST_EPOCHS = 2
 _FEWEST_STEPS = 80
+# A tagger from a base starts near where it will end, so it takes this share of the epochs.
+_SHARE_WITH_A_BASE = 0.25
 
 
 @lru_cache(maxsize=1)
@@ -47,7 +49,10 @@ class Schedule:
         if epochs is None:
             scaled_epochs = round(_USUAL_EPOCHS * scale**-0.35)
             steps_an_epoch = math.ceil(sentences / batch_size)
-            epochs = max(_FEWEST_EPOCHS, scaled_epochs, math.ceil(_FEWEST_STEPS / steps_an_epoch))
+            epochs = max(scaled_epochs, math.ceil(_FEWEST_STEPS / steps_an_epoch))
+            if settings.uses_base:
+                epochs = math.ceil(_SHARE_WITH_A_BASE * epochs)
+            epochs = max(_FEWEST_EPOCHS, epochs)
         average = 0.0 if settings.keeps_best else settings.average
         return cls(sentences, batch_size, epochs, settings.warmup, average, settings.seed)
 

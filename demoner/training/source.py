@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -31,12 +32,12 @@ class SourceHead:
 
 
 class Source:
-    """`labels` are the types that it finds. A plain encoder has none."""
+    """`labels` are the types that it finds. A plain encoder has none. `base` is its setting."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.labels: list[str] = []
-        self.terms: tuple[TermList, ...] = ()
+        self.base = "none"
         self._folder: Path | None = None
         config = load(transformers.AutoConfig, name)
         if any(kind.endswith("ForTokenClassification") for kind in config.architectures or ()):
@@ -44,8 +45,13 @@ class Source:
         else:
             self._folder = _our_folder(name)
         if self._folder:
-            self.labels = read_manifest(self._folder).labels
-            self.terms = stored_terms(self._folder)
+            manifest = read_manifest(self._folder)
+            self.labels = manifest.labels
+            self.base = manifest.settings.get("base", "none")
+
+    @cached_property
+    def terms(self) -> tuple[TermList, ...]:
+        return stored_terms(self._folder) if self._folder else ()
 
     def head(self) -> SourceHead:
         if self._folder:

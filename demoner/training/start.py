@@ -1,6 +1,7 @@
 """How a fresh tagger starts: its encoder, its demonstrations, and its head's and CRF's weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -21,6 +22,7 @@ from demoner.tagging.prediction import Predictor
 from demoner.text.words import WordStyle
 from demoner.training.data import TrainingData
 from demoner.training.head.prototypes import start_from_prototypes
+from demoner.training.source import Source
 
 # A tagger that torch runs, and that can therefore be trained.
 Tagger = Predictor[Network]
@@ -29,7 +31,7 @@ Tagger = Predictor[Network]
 class Start:
     """From a pretrained encoder, or a source's, with a new head and CRF.
 
-    Another kind of start overrides `pretrained_model`, `renderer` or `set_first_weights`.
+    Another kind of start overrides `pretrained_model` or `set_first_weights`.
     """
 
     def __init__(self, settings: Settings, data: TrainingData, device: torch.device) -> None:
@@ -37,6 +39,10 @@ class Start:
         self.labels = data.labels
         self.device = device
         self.vocabulary = vocabulary_for(settings, data.word_style)
+        self.base = settings.base if settings.uses_base else "none"
+        if settings.source:
+            # A source that came from a base also expects the types' names first.
+            self.base = Source(settings.source).base
         warn_of_poor_fit(self.vocabulary, data.trained_on)
         # The layout is found by trying an encoder, which the first network then uses.
         encoder = fit_encoder(self._seeded_model(), self.vocabulary)
@@ -54,7 +60,8 @@ class Start:
 
     def renderer(self) -> Renderer:
         """What turns every demonstration into words, those that a search tries included."""
-        return renderer_for(self.settings, self.labels, self.vocabulary, self.layout)
+        render = renderer_for(self.settings, self.labels, self.vocabulary, self.layout)
+        return replace(render, names_first=self.base != "none")
 
     def set_first_weights(self, network: Network, data: TrainingData, demos: DemoSource) -> None:
         """Set the head and the CRF, which are as `network()` left them."""

@@ -19,7 +19,7 @@ TRAIN = EXAMPLE / "train.conll"
     ("arguments", "cause"),
     [
         (["--train", "absent.conll"], "absent.conll: no such file"),
-        (["--train", "empty"], "empty: there are no sentences"),
+        (["--train", "empty"], "empty: the file is empty"),
         (["--train", "plain"], "no entities"),
         (["--train", "untagged"], "untagged, line 2"),
         (["--test", TRAIN], "need --train"),

@@ -12,7 +12,7 @@ GRIDS = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern))]
 COUNTS = {
     "configs/quick": 4,
     "experiments/both_papers": 7 * 3,
-    "experiments/crossner": 3 * 5 * 3,
+    "experiments/crossner": 5 * 3 * 5,
     "experiments/huang": 3 * 10,
     "demonstration/figure4": 4 * 5 * 15,
     "demonstration/protocol": 6 * 15,
@@ -38,7 +38,9 @@ COUNTS = {
     "lsp/table9": 3 * 8 * 3,
     "grids/adaptation": 2 * 2 * 3,
     "grids/chinese": 2,
-    "grids/headline": 2 * 3 * 5,
+    "grids/base_strategies": 3 * 4,
+    "grids/crossner": 3 * 2,
+    "grids/headline": 3 * 5 * 4,
     "grids/protocol": 3 * 3,
     "grids/raw_text": 3 * 3 * 3,
     "grids/recipe": 12 * 3,
@@ -133,7 +135,7 @@ def test_flags_win_over_rows_and_rows_over_the_corpus_and_the_rest(grid, write):
     """
     (cell,) = grid(text, seed=5, corpus="a").cells
     expected = {"corpus": "a", "warmup": 0.5, "batch_size": 3, "epochs": 4, "seed": 5}
-    assert cell.chosen == expected | {"strategy": "none"}
+    assert cell.chosen == expected | {"strategy": "none", "base": "auto"}
 
 
 def test_stating_a_default_makes_no_other_cell(grid):
@@ -155,3 +157,9 @@ def test_one_file_is_divided_between_training_and_test(grid, data):
     parts = Corpora(data).parts(cell)
     train, test = ({item.text for item in parts[role].sentences} for role in ("train", "test"))
     assert len(test) == 10 and train and not train & test
+
+
+def test_a_cell_names_the_base_only_where_it_uses_one(grid):
+    rows = "[{}, {base: none}, {encoder: roberta-base}, {recipe: paper}, {source: a/b}]"
+    cells = grid(f"corpus: example\nrows: {rows}").cells
+    assert [cell.chosen.get("base") for cell in cells] == ["auto", None, None, None, None]

@@ -71,9 +71,13 @@ def test_the_same_seed_gives_the_same_weights(tmp_path):
     assert not same_weights(tmp_path / "a", tmp_path / "c")
 
 
-@pytest.mark.parametrize(("size", "batch", "epochs"), [(10, 5, 40), (25, 5, 20), (14_000, 32, 2)])
-def test_the_schedule_adapts_to_the_data(size, batch, epochs):
-    schedule = Schedule.of(size, resolve())
+@pytest.mark.parametrize(
+    ("size", "batch", "epochs", "from_a_base"),
+    [(10, 5, 40, 10), (25, 5, 20, 5), (14_000, 32, 2, 2)],
+)
+def test_the_schedule_adapts_to_the_data(size, batch, epochs, from_a_base):
+    assert Schedule.of(size, resolve()).epochs == from_a_base
+    schedule = Schedule.of(size, resolve(base="none"))
     assert (schedule.batch_size, schedule.epochs) == (batch, epochs)
     seen = [index for step in range(schedule.steps_an_epoch) for index in schedule.batch(step)]
     assert sorted(seen) == list(range(size))

@@ -14,7 +14,7 @@ _PHRASES = {
     "unlabeled": "raw text from {}",
     "terms": "terms from {}",
 }
-_MODELS = ("encoder", "source")
+_MODELS = ("encoder", "source", "base")
 
 
 def plain_name(row: MethodRuns, without: str = "") -> str:
@@ -46,6 +46,8 @@ def _phrase(key: str, value: str) -> str:
         return f"with {words}"
     if value in ("false", "null"):
         return f"without {words}"
+    if (key, value) == ("base", "auto"):
+        return "with the base tagger"
     if key in _MODELS:
         value = short_model_name(value)
     return _PHRASES[key].format(value) if key in _PHRASES else f"{words} {value}"

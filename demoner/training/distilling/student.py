@@ -25,6 +25,7 @@ _MUCH_TEXT = 8_000
 _CASE_LENGTH = 0.5  # As a share of a usual embedding's length.
 # The text is plentiful and its labels are soft, so the student needs little regularising.
 _RECIPE: dict[str, Any] = {
+    "base": "none",
     "strategy": "none",
     "recase": False,
     "factor_head": False,
@@ -41,7 +42,10 @@ _RECIPE: dict[str, Any] = {
 
 
 def student_settings(
-    given: DistillSettings, teacher: LoadedModel, teacher_folder: Path, text: Sequence[Sentence]
+    given: DistillSettings,
+    teacher: LoadedModel,
+    teacher_folder: Path | None,
+    text: Sequence[Sentence],
 ) -> Settings:
     encoder, drop_layers = given.encoder, 0.0
     if encoder is None:
@@ -61,19 +65,19 @@ def student_settings(
 
 
 def default_student(
-    teacher: LoadedModel, teacher_folder: Path, text: Sequence[Sentence]
+    teacher: LoadedModel, teacher_folder: Path | None, text: Sequence[Sentence]
 ) -> tuple[str, float]:
     """An encoder, and the share of its layers to drop. The teacher's own knows any language."""
     is_english = teacher.predictor.word_style.language == "en"
     if is_english and not poor_fit(Vocabulary(ENGLISH, one_way=False), text):
         return ENGLISH, _DROPPED_OF_ENGLISH
-    if (teacher_folder / CONFIG_FILE).is_file():
+    if teacher_folder and (teacher_folder / CONFIG_FILE).is_file():
         return str(teacher_folder), _DROPPED_OF_TEACHER
-    # An export keeps only its graph, so the student starts where the teacher did.
+    # An export or a base has no encoder in a folder, so the student starts where it started.
     started_from = teacher.settings["source"] or teacher.settings["encoder"]
     if started_from == LOCAL_FOLDER:
         raise DemonerError(
-            f"{teacher_folder} is an export, which holds no encoder for the student to start "
+            "the teacher is an export or a base, which holds no encoder for the student to start "
             "from; give one with --encoder"
         )
     return started_from, _DROPPED_OF_TEACHER

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch.nn.functional import normalize
 
+from demoner.demonstrations.support import enough_of_each_type
 from demoner.model.demo_source import DemoSource, demo_ids
 from demoner.model.network import Network
 from demoner.model.windows import DemoIds, word_rows
@@ -20,7 +21,6 @@ _TYPE_LENGTH = 1.0
 _ROLE_LENGTH = 0.3
 _ROLES_OF_FIRST_WORD = "BS"
 _ROLES_OF_LAST_WORD = "ES"
-_SENTENCES_A_TYPE = 100
 _COPIES_WITH_TERMS = 3
 
 
@@ -37,25 +37,13 @@ def start_from_prototypes(
         )
         generator = random.Random(settings.seed)
         sentences += [swap(sentence, generator) for sentence in originals * _COPIES_WITH_TERMS]
-    chosen = _enough_for_a_mean(sentences)
+    chosen = enough_of_each_type(sentences)
     # A copy is shown its original's demonstration, as it is in training.
     shown_for = [originals[index % len(originals)] for index in chosen]
     demos = demo_ids(demo_source, shown_for, network.subwords)
     sums, counts = _sums_by_tag(network, [sentences[index] for index in chosen], demos)
     weight, bias = _prototype_rows(network.tags, sums, counts)
     network.head.start_from(weight, bias)
-
-
-def _enough_for_a_mean(sentences: Sequence[Sentence]) -> list[int]:
-    """The indices of the first 100 sentences, and of the first 100 that hold each type."""
-    holders: dict[str, list[int]] = {}
-    for index, sentence in enumerate(sentences):
-        for label in {span.label for span in sentence.spans}:
-            holders.setdefault(label, []).append(index)
-    chosen = set(range(len(sentences))[:_SENTENCES_A_TYPE])
-    for indices in holders.values():
-        chosen.update(indices[:_SENTENCES_A_TYPE])
-    return sorted(chosen)
 
 
 def _sums_by_tag(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from demoner.base.calibration import AFTER_TRAINING, FROM_DEMONSTRATIONS
 from demoner.evaluation.calibration import Calibration
 from demoner.evaluation.scores import score
 from demoner.runtime.reporting import notice
@@ -16,11 +17,14 @@ from demoner.training.start import Tagger
 
 
 class Calibrating(Stage):
-    """On the folds and on the dev data. It reports the scores on each."""
+    """On the folds and on the dev data. It reports the scores on each.
+
+    Without enough of those, a tagger that came from a base gets the usual calibration of its kind.
+    """
 
     @staticmethod
     def is_wanted(settings: Settings, data: TrainingData) -> bool:
-        return bool(settings.folds or data.dev)
+        return bool(settings.folds or data.dev or settings.uses_base)
 
     def apply(self, tagger: Tagger, data: TrainingData, job: Job) -> Tagger:
         gold: list[Sequence[Entity]] = []
@@ -42,6 +46,8 @@ class Calibrating(Stage):
             predicted += dev_predicted
 
         calibration = Calibration.fitted(gold, predicted)
-        if calibration is None:
-            notice("too few entities were found in held-out sentences to calibrate the scores")
+        if calibration is None and gold:
+            notice("too few entities were found in held-out sentences to calibrate on them")
+        if calibration is None and self.settings.uses_base:
+            calibration = FROM_DEMONSTRATIONS if self.settings.epochs == 0 else AFTER_TRAINING
         return replace(tagger, calibration=calibration)

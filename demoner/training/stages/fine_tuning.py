@@ -27,7 +27,7 @@ class FineTuning(Stage):
     @staticmethod
     def is_wanted(settings: Settings, data: TrainingData) -> bool:
         # A search chooses the demonstrations in the middle of this training, so it does both.
-        return not strategy_named(settings.strategy).is_searched
+        return settings.epochs != 0 and not strategy_named(settings.strategy).is_searched
 
     def apply(self, tagger: Tagger, data: TrainingData, job: Job) -> Tagger:
         return FineTuner(tagger, data, self.settings, job).finish(tagger)

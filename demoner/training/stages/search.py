@@ -33,6 +33,7 @@ _SHARE_WITH_NOTHING = 1 / 3
 _HELD_OUT_SHARE = 0.2
 # Dev sentences tagged over all trials: about the cost of one small training.
 TRIAL_BUDGET = 2_700
+_BUDGET_WITH_A_BASE = 900
 _FEWEST_TRIAL_SENTENCES = 40
 
 
@@ -68,13 +69,17 @@ class Trials:
         return tuple(generator.randrange(len(options)) for options in self._candidates)
 
     def try_type_by_type(
-        self, tagger_with: Callable[[FixedSource], Tagger], dev: Sequence[Sentence], job: Job
+        self,
+        tagger_with: Callable[[FixedSource], Tagger],
+        dev: Sequence[Sentence],
+        job: Job,
+        budget: int = TRIAL_BUDGET,
     ) -> None:
         """Choose each type's mention in turn, with the best so far for the other types."""
         count = 1 + sum(len(options) - 1 for options in self._candidates)
         if self._tries_nothing:
             count += 1
-        sample = fixed_sample(dev, max(_FEWEST_TRIAL_SENTENCES, TRIAL_BUDGET // count))
+        sample = fixed_sample(dev, max(_FEWEST_TRIAL_SENTENCES, budget // count))
         self._scored_sentences = len(sample)
         notice(f"trying {plural(count, 'combination')} on {plural(len(sample), 'sentence')}")
 
@@ -165,6 +170,9 @@ class Search(Stage):
         elif self.settings.is_exhaustive:
             trials = self._search_exhaustively(data, job)
             tagger = self._train_anew(trials.demos(trials.best), data, job)
+        elif self.settings.uses_base:
+            trials = self._search_untrained(tagger, data, job)
+            tagger = self._train_anew(trials.demos(trials.best), data, job)
         else:
             trials, fine_tuner = self._search_fast(tagger, data, job)
             tagger = fine_tuner.finish(replace(tagger, demo_source=trials.demos(trials.best)))
@@ -187,6 +195,17 @@ class Search(Stage):
         fine_tuner.train_until(int(_EXPLORING_SHARE * fine_tuner.schedule.steps), random_demo)
         trials.try_type_by_type(lambda demos: replace(tagger, demo_source=demos), data.dev, job)
         return trials, fine_tuner
+
+    def _search_untrained(self, tagger: Tagger, data: TrainingData, job: Job) -> Trials:
+        """A base tags as it starts, so a trial only sets the head for its demonstrations."""
+        trials = self._trials(data)
+
+        def tagger_with(demos: FixedSource) -> Tagger:
+            self.earlier.start.set_first_weights(tagger.network, data, demos)
+            return replace(tagger, demo_source=demos)
+
+        trials.try_type_by_type(tagger_with, data.dev, job, _BUDGET_WITH_A_BASE)
+        return trials
 
     def _search_exhaustively(self, data: TrainingData, job: Job) -> Trials:
         trials = self._trials(data)
@@ -211,7 +230,10 @@ class Search(Stage):
         divided = replace(data, train=rest, dev=[data.train[index] for index in sorted(held)])
         if self.settings.is_exhaustive:
             return self._search_exhaustively(divided, job)
-        trials, _ = self._search_fast(self.earlier.train(divided, job), divided, job)
+        tagger = self.earlier.train(divided, job)
+        if self.settings.uses_base:
+            return self._search_untrained(tagger, divided, job)
+        trials, _ = self._search_fast(tagger, divided, job)
         return trials
 
     def _trials(self, data: TrainingData) -> Trials:
@@ -219,4 +241,6 @@ class Search(Stage):
 
     def _train_anew(self, demos: FixedSource, data: TrainingData, job: Job) -> Tagger:
         tagger = self.earlier.train(data, job, demos)
+        if self.settings.epochs == 0:
+            return tagger
         return FineTuner(tagger, data, self.settings, job).finish(tagger)

@@ -1,0 +1,1 @@
+"""Teaching an encoder, on many labelled corpora, to read demonstrations."""
