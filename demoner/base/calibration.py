@@ -6,6 +6,6 @@ pre-training.
 
 from demoner.evaluation.calibration import Calibration
 
-FROM_NAMES = Calibration(slope=1.0, shift=0.0)
-FROM_DEMONSTRATIONS = Calibration(slope=1.0, shift=0.0)
-AFTER_TRAINING = Calibration(slope=1.0, shift=0.0)
+FROM_NAMES = Calibration(slope=0.85, shift=-0.068)
+FROM_DEMONSTRATIONS = Calibration(slope=0.764, shift=0.11)
+AFTER_TRAINING = Calibration(slope=0.212, shift=0.092)
