@@ -41,7 +41,7 @@ def model_card(manifest: Manifest, metrics: Mapping[str, Any]) -> str:
 
 
 def _is_trained(settings: Mapping[str, Any]) -> bool:
-    return settings.get("epochs") != 0
+    return settings.get("epochs") != 0 or settings.get("unlabeled") is not None
 
 
 def _facts(manifest: Manifest, metrics: Mapping[str, Any]) -> list[str]:

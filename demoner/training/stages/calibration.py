@@ -49,5 +49,6 @@ class Calibrating(Stage):
         if calibration is None and gold:
             notice("too few entities were found in held-out sentences to calibrate on them")
         if calibration is None and self.settings.uses_base:
-            calibration = FROM_DEMONSTRATIONS if self.settings.epochs == 0 else AFTER_TRAINING
+            is_trained = self.settings.epochs != 0 or data.unlabeled
+            calibration = AFTER_TRAINING if is_trained else FROM_DEMONSTRATIONS
         return replace(tagger, calibration=calibration)
