@@ -74,20 +74,20 @@ def check() -> dict[str, object]:
     """From the predictions that the grids leave in their folder."""
     grids = [read_grid(ROOT / f"benchmarks/grids/{name}.yaml", {}) for name in CHECKED_ON]
     records = [cell for grid in grids for cell in records_of(grid, "grids")[0]]
-    runs: dict[str, dict[str, list]] = {"demonstrations": {}, "training": {}}
+    runs: dict[str, dict[str, list[float]]] = {"demonstrations": {}, "training": {}}
     for cell in records:
         settings = cell["settings"]
         if settings["base"] == "auto":
             kind = "demonstrations" if settings["epochs"] == 0 else "training"
-            runs[kind].setdefault(settings["corpus"], []).append(scored_entities(cell["files"]))
-    return {
-        kind: {
+            error = expected_error(scored_entities(cell["files"]))
+            runs[kind].setdefault(settings["corpus"], []).append(error)
+    figures: dict[str, object] = {"fitted_on": list(FITTED_ON)}
+    for kind, by_corpus in runs.items():
+        figures[kind] = {
             corpus: {"error": fmean(errors), "largest_error": max(errors)}
-            for corpus, own in by_corpus.items()
-            for errors in [[expected_error(scored) for scored in own]]
+            for corpus, errors in sorted(by_corpus.items())
         }
-        for kind, by_corpus in runs.items()
-    }
+    return figures
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def main() -> None:
 
     teacher, student = runs / "teacher", runs / "student"
     training = seconds_of(
-        lambda: demoner.train(train=options.train, output=teacher, threads=threads)
+        lambda: demoner.train(train=options.train, base="none", output=teacher, threads=threads)
     )
     with patch.object(distilling, "taught_examples", label_and_keep):
         distilled = seconds_of(

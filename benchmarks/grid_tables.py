@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from statistics import fmean
 
-from record import RESULTS, ROOT
+from record import RESULTS, ROOT, read_record
 
 from demoner.cli.flags import assignment
 from demoner.experiments.cells import spell
@@ -129,3 +129,20 @@ def grid_table(
     if changed:
         return f"**Stale:** measured when the defaults had {', '.join(changed)}.\n\n{table}"
     return table
+
+
+def names_alone() -> str:
+    """The records `names_*`, beside the cells of the grid `headline` that take no training."""
+    records, _ = records_of(read_grid(ROOT / "benchmarks/grids/headline.yaml", {}), "grids")
+    demonstrated = {
+        record["settings"]["corpus"]: record["scores"]["f1"]
+        for record in records
+        if record["settings"]["epochs"] == 0 and record["settings"]["sample"] == 42
+    }
+    rows = []
+    for path in sorted(RESULTS.glob("names_*.json")):
+        corpus = path.stem.removeprefix("names_")
+        f1 = read_record(path.stem)["f1"]
+        scores = f1["names"], demonstrated.get(corpus), f1.get("shuffled")
+        rows.append([corpus, *("" if score is None else f"{100 * score:.1f}" for score in scores)])
+    return markdown_table(Table("", ["Corpus", "Names", "Demonstrations", "Shuffled"], rows))

@@ -115,3 +115,19 @@ def retyping(kind: str) -> str:
 def terms() -> str:
     titles = {"terms": "Terms", "spoiled": "Terms, a tenth wrong"}
     return _with_gains(read_record("term_rule_test")["f1"], titles)
+
+
+def base_calibration() -> str:
+    found = read_record("base_calibration_check")
+    rows = []
+    for corpus in found["training"]:
+        cells = []
+        for kind in ("training", "demonstrations"):
+            errors = found[kind].get(corpus)
+            if errors is None:
+                cells.append("")
+            else:
+                cells.append(f"{100 * errors['error']:.1f} ({100 * errors['largest_error']:.1f})")
+        rows.append([corpus, "yes" if corpus in found["fitted_on"] else "no", *cells])
+    header = ["Corpus", "In the fit", "Default training", "With no training"]
+    return markdown_table(Table("", header, rows, text_columns=2))

@@ -12,7 +12,7 @@ from functools import partial
 import record_tables
 import reference_tables
 from figures import with_current_figures
-from grid_tables import changes, compact, grid_table, timed, whole
+from grid_tables import changes, compact, grid_table, names_alone, timed, whole
 from peer_tables import flair_accuracy, tagging_speed, training_speed
 from record import ROOT
 
@@ -28,6 +28,8 @@ FORMS: dict[str, Callable[..., str]] = {
     "languages": record_tables.languages,
     "choosing": record_tables.choosing,
     "calibration": record_tables.calibration,
+    "base-calibration": record_tables.base_calibration,
+    "names": names_alone,
     "students": record_tables.students,
     "scaling": record_tables.scaling,
     "retyping": record_tables.retyping,

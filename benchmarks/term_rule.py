@@ -52,7 +52,7 @@ class Corpus:
     def __init__(self, name: str, split: str, data: Path, runs: Path) -> None:
         model = runs / f"{name}-default"
         if not model.exists():
-            demoner.train(train=_training_sentences(data / name), output=model)
+            demoner.train(train=_training_sentences(data / name), base="none", output=model)
         network = folder.load(model, torch.device("cpu")).predictor.network
         size = DEV_SENTENCES[name] if split == "dev" else TEST_SENTENCES
         sentences = fixed_sample(read_labelled(data / name / f"{split}.txt"), size)

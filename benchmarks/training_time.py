@@ -13,10 +13,16 @@ from record import record
 
 from demoner.io.labelled import read_labelled
 
+FLAGS = {
+    "default": [],
+    "no_base": ["--base", "none", "--precision", "fp32"],
+    "demoner": ["--base", "none", "--strategy", "popular"],
+}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tool", choices=("demoner", "flair"))
+    parser.add_argument("tool", choices=(*FLAGS, "flair"))
     parser.add_argument("--train", required=True)
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--peers", help="for flair, the Python of the peers' environment")
@@ -32,7 +38,7 @@ def main() -> None:
         else:
             flags = ["--train", options.train, "--threads", str(options.threads)]
             command = [sys.executable, "-m", "demoner", "train", *flags, "--output", output]
-            command += ["--strategy", "popular"]
+            command += FLAGS[options.tool]
             subprocess.run(command, check=True, stdout=sys.stderr)
         figures |= {"threads": options.threads, "seconds": round(time.perf_counter() - started, 1)}
     record(f"training_time_{options.tool}", shlex.join(["python", *sys.argv]), figures)
